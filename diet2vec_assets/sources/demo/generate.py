@@ -1,0 +1,64 @@
+"""Assemble the demo's four tables and write them."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from diet2vec_assets.sources.demo.diary import log
+from diet2vec_assets.sources.demo.eating import eat
+from diet2vec_assets.sources.demo.menu import NUTRIENTS, SLOTS, read_menu
+from diet2vec_assets.sources.demo.people import make_people, make_weights, to_date
+from diet2vec_assets.sources.demo.variants import make_foods
+from diet2vec_assets.sources.demo.ways import read_ways
+
+# Tastes are a table of people by options; blocks keep it small in a large demo.
+PEOPLE_PER_BLOCK = 1000
+
+README = """\
+These food diaries are simulated: no real person ate, logged or weighed any of this.
+The food catalogue is model-written and approximate, and is not for nutritional advice.
+"""
+
+
+def write_demo(folder: Path, *, people: int = 600, seed: int = 0) -> None:
+    """Write simulated diaries in the plain layout. Equal arguments give equal bytes."""
+    tables = simulate(people=people, seed=seed)
+    tables["foods"] = tables["foods"].drop("catalogue_name")
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, table in tables.items():
+        table.write_parquet(folder / f"{name}.parquet")
+    (folder / "README.md").write_bytes(README.encode())
+
+
+def simulate(*, people: int = 600, seed: int = 0) -> dict[str, pl.DataFrame]:
+    """The tables that `write_demo` writes; `foods` also has each variant's `catalogue_name`."""
+    if people < 1:
+        raise ValueError(f"the demo needs at least 1 person, not {people}")
+    rng = np.random.default_rng(seed)
+    menu = read_menu()
+    ways = read_ways(menu)
+    # Foods are drawn first, so that demos of one seed share them whatever their size.
+    foods = make_foods(rng, menu.catalogue)
+    users = make_people(rng, ways, people)
+    eaten = pl.concat(
+        eat(rng, menu, ways, users.slice(start, PEOPLE_PER_BLOCK)).with_columns(
+            pl.col("person") + start
+        )
+        for start in range(0, people, PEOPLE_PER_BLOCK)
+    )
+    diary = log(rng, eaten, menu.catalogue, foods)
+    return {
+        "entries": diary.select(
+            user_id=users["user_id"].gather(diary["person"]),
+            date=to_date(diary["day"]),
+            meal=pl.Series(SLOTS).gather(diary["slot"]),
+            food_id="food_id",
+            servings="servings",
+        ),
+        "foods": foods.select(
+            "food_id", "food_name", "serving_g", "category", *NUTRIENTS, "catalogue_name"
+        ).sort("food_id"),
+        "users": users.select("user_id", "age", "sex", "height_cm", "simulated_way_of_eating"),
+        "weights": make_weights(rng, users),
+    }

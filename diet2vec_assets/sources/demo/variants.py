@@ -1,0 +1,76 @@
+"""A crowd-sourced food database: each catalogue food entered many times, imperfectly."""
+
+import numpy as np
+import polars as pl
+
+from diet2vec_assets.sources.demo.menu import MICROS, NUTRIENTS
+from diet2vec_assets.sources.demo.names import name_variants
+from diet2vec_assets.sources.demo.sampling import Bools, Floats, expand
+
+QUICK_ADD_NAME = "Quick add calories"
+QUICK_ADD_CALORIES = 100.0
+
+
+def make_foods(rng: np.random.Generator, catalogue: pl.DataFrame) -> pl.DataFrame:
+    """The variants of each catalogue food, clean one first, and quick add in the last row.
+
+    Beside the plain layout's columns: `food` (the catalogue row), `catalogue_name`, and `size`
+    (the variant's serving, in catalogue servings).
+    """
+    counts = rng.choice([8, 9, 10, 11, 12], len(catalogue), p=[0.55, 0.25, 0.1, 0.05, 0.05])
+    food, rank = expand(counts)
+    source, messy = catalogue[food], rank > 0
+    names = [
+        name
+        for clean, count in zip(catalogue["food_name"], counts, strict=True)
+        for name in name_variants(rng, clean, count)
+    ]
+    grams = source["serving_g"].to_numpy()
+    serving_g = _serving_g(rng, grams, messy)
+    size = serving_g / grams
+    variants = pl.DataFrame(
+        {
+            "food_name": names,
+            "serving_g": serving_g,
+            "category": source["category"],
+            **_nutrients(rng, source, size, messy),
+            "food": food,
+            "catalogue_name": source["food_name"],
+            "size": size,
+        }
+    ).fill_nan(None)
+    quick_add = pl.DataFrame({"food_name": [QUICK_ADD_NAME], "calories": [QUICK_ADD_CALORIES]})
+    foods = pl.concat([variants, quick_add], how="diagonal")
+    # Shuffled, so that an id gives away nothing about which foods are the same.
+    return foods.with_columns(food_id=rng.permutation(len(foods)) + 1)
+
+
+def _serving_g(rng: np.random.Generator, grams: Floats, messy: Bools) -> Floats:
+    roll = rng.random(len(grams))
+    other = np.maximum((grams * rng.choice([0.5, 0.5, 2.0], len(grams))).round(), 1)
+    per_100_g = messy & (roll < 0.12) & (grams >= 10)
+    return np.where(per_100_g, 100.0, np.where(messy & (roll > 0.78), other, grams))
+
+
+def _nutrients(
+    rng: np.random.Generator, source: pl.DataFrame, size: Floats, messy: Bools
+) -> dict[str, Floats]:
+    count = len(source)
+    true = {name: source[name].to_numpy() * size for name in NUTRIENTS}
+    value = {name: true[name] * rng.lognormal(0, 0.08 * messy) for name in NUTRIENTS}
+    # Another recipe still adds up: its calories follow its macros, and no part exceeds its whole.
+    value["calories"] = true["calories"] + sum(
+        per_gram * (value[name] - true[name])
+        for name, per_gram in (("fat_g", 9), ("carbs_g", 4), ("protein_g", 4))
+    )
+    value["saturated_fat_g"] = np.minimum(value["saturated_fat_g"], value["fat_g"])
+    for name in ("fiber_g", "sugar_g"):
+        value[name] = np.minimum(value[name], value["carbs_g"])
+
+    macros_only = rng.random(count) < 0.1
+    for name in MICROS:
+        value[name][messy & (macros_only | (rng.random(count) < 0.06))] = np.nan
+    for name in NUTRIENTS:
+        slipped_decimal = messy & (rng.random(count) < 0.001)
+        value[name] *= np.where(slipped_decimal, rng.choice([0.1, 10.0], count), 1)
+    return {name: value[name].round(1 if name.endswith("_g") else 0) for name in NUTRIENTS}
