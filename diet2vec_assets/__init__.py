@@ -1,0 +1,1 @@
+"""diet2vec turns food diaries into named food, meal and diet patterns."""

@@ -1,0 +1,1 @@
+"""The models. They take arrays and frames, and know no paths."""

@@ -1,0 +1,63 @@
+"""The bag embedder of meals (bags of food words) and diets (bags of meal words).
+
+gensim's DBOW learns a table of words from a sample. A bag's vector is then a weighted sum of
+its words' rows, so it needs no inference step and equal bags get equal vectors.
+"""
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from diet2vec_assets.hierarchy.arrays import NO_WORD, Floats, Ints, Sparse, unit
+from diet2vec_assets.hierarchy.clustering import nearest
+from diet2vec_assets.hierarchy.corpus import in_token_order, training_options
+
+EPOCHS = 8
+UPDATES_PER_WORD = 1200
+LEAST_UPDATES = 1_500_000
+
+
+def sample_tokens(words: int) -> int:
+    """How many tokens to train on. It depends on the vocabulary, not on the diary."""
+    return max(UPDATES_PER_WORD * words, LEAST_UPDATES) // EPOCHS
+
+
+def word_sets(offsets: Ints, words: Ints, vocabulary: int) -> Sparse:
+    """Which words each bag holds. Order, repeats and items without a word leave no trace."""
+    known = words != NO_WORD
+    starts = np.concatenate([[0], known.cumsum()])[offsets]
+    shape = (len(offsets) - 1, vocabulary)
+    bags = sparse.csr_array((np.ones(known.sum(), np.float32), words[known], starts), shape)
+    bags.sum_duplicates()
+    bags.data[:] = 1
+    return bags
+
+
+def train_table(bags: Sparse, centroids: Floats, size: int, rate: float, seed: int) -> Floats:
+    """A centred row of length one for each word, from shuffled bags of word counts.
+
+    A word too rare to be in the sample borrows the row of the word with the nearest centroid.
+    """
+    from gensim.models import Doc2Vec
+
+    counts = bags.tocoo()
+    repeats = counts.data.astype(np.int64)
+    tokens = pl.DataFrame({"bag": counts.row.repeat(repeats), "word": counts.col.repeat(repeats)})
+    shuffled = tokens[np.random.default_rng(seed).permutation(len(tokens))]
+    documents = shuffled.group_by("bag").agg("word").sort("bag")["word"]
+    with training_options(documents, EPOCHS * sample_tokens(len(centroids)), seed) as options:
+        model = Doc2Vec(dm=0, vector_size=size, alpha=rate, **options)
+    table = in_token_order(model, model.syn1neg, len(centroids))
+    uses = bags.sum(axis=0)
+    table = unit(table - np.average(table, axis=0, weights=uses))
+    seen = np.flatnonzero(uses)
+    if len(seen) < len(table):
+        table[uses == 0] = table[seen[nearest(centroids[uses == 0], centroids[seen])[0]]]
+    return table
+
+
+def embed(bags: Sparse, table: Floats) -> Floats:
+    """Each bag's weighted sum of rows. An empty bag gets NaN."""
+    vectors: Floats = (bags @ table).astype(np.float32, copy=False)
+    vectors[np.diff(bags.indptr) == 0] = np.nan
+    return vectors

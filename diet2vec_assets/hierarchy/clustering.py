@@ -1,0 +1,137 @@
+"""K-means for all three levels. A NaN is an unknown dimension, which distances leave out."""
+
+import faiss
+import numpy as np
+
+from diet2vec_assets.hierarchy.arrays import Floats, Ints, membership
+
+# Small batches would take another code path, whose rounding could break a tie differently.
+faiss.cvar.distance_compute_blas_threshold = 0
+
+POINTS_PER_WORD = 50
+LEAST_SAMPLE = 60_000
+# Seeding twice as many centroids and merging them finds small groups that k-means++ misses.
+SURPLUS = 2
+FLAT_SEEDING_LIMIT = 200
+REFINING_BUDGET = 1e9  # distances; small problems get to converge, large ones get LEAST_ROUNDS
+LEAST_ROUNDS, MOST_ROUNDS = 6, 60
+
+
+def sample_size(words: int) -> int:
+    return max(POINTS_PER_WORD * words, LEAST_SAMPLE)
+
+
+def neighbours(points: Floats, centroids: Floats, count: int = 1) -> tuple[Ints, Floats]:
+    """Each point's nearest centroids, and its squared distances to them."""
+    unknown = np.isnan(points)
+    if not unknown.any():
+        distances, found = faiss.knn(points, centroids, count)
+        return found, distances
+    packed = np.packbits(unknown, axis=1)
+    _, pattern = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)
+    found = np.zeros((len(points), count), np.int64)
+    distances = np.zeros((len(points), count), np.float32)
+    for rows in np.split(np.argsort(pattern, kind="stable"), np.bincount(pattern).cumsum()[:-1]):
+        known = ~unknown[rows[0]]
+        if known.any():
+            distances[rows], found[rows] = faiss.knn(
+                points[rows].compress(known, axis=1), centroids.compress(known, axis=1), count
+            )
+    return found, distances
+
+
+def nearest(points: Floats, centroids: Floats) -> tuple[Ints, Floats]:
+    found, distances = neighbours(points, centroids)
+    return found[:, 0], distances[:, 0]
+
+
+def fit_centroids(sample: Floats, words: int, seed: int) -> Floats:
+    """At most `words` centroids, each with members. There are fewer if few points differ."""
+    points, weights = _distinct(sample, seed)
+    if len(points) <= words:
+        centroids = np.nan_to_num(points)
+    else:
+        centroids = _seed(points, weights, min(SURPLUS * words, len(points)), seed)
+        centroids, sizes = _refine(points, weights, centroids, rounds=3)
+        centroids = _merge(centroids, sizes, words)
+        rounds = np.clip(REFINING_BUDGET / (len(points) * words), LEAST_ROUNDS, MOST_ROUNDS)
+        centroids, _ = _refine(points, weights, centroids, int(rounds))
+    return centroids[np.unique(nearest(points, centroids)[0])]
+
+
+def _distinct(sample: Floats, seed: int) -> tuple[Floats, Floats]:
+    """The distinct rows in a shuffled order, and how often each occurs."""
+    rows = np.ascontiguousarray(sample, np.float32)
+    _, first, counts = np.unique(
+        rows.view(f"V{rows.strides[0]}").ravel(), return_index=True, return_counts=True
+    )
+    order = np.random.default_rng(seed).permutation(len(first))
+    return rows[first[order]], counts[order].astype(np.float32)
+
+
+def _seed(points: Floats, weights: Floats, count: int, seed: int) -> Floats:
+    """k-means++. For many centroids it runs inside coarse groups, which costs far less."""
+    from sklearn.cluster import kmeans_plusplus
+
+    enough = max(20 * count, 5000)
+    points, weights = np.nan_to_num(points[:enough]), weights[:enough]
+
+    def spread(rows: Ints | slice, seeds: int) -> Floats:
+        chosen: Floats
+        chosen, _ = kmeans_plusplus(
+            points[rows], seeds, sample_weight=weights[rows], random_state=seed
+        )
+        return chosen
+
+    if count <= FLAT_SEEDING_LIMIT:
+        return spread(slice(None), count)
+    coarse, _ = _refine(points, weights, spread(slice(5000), round(count**0.5 / 2)), rounds=5)
+    group, distances = nearest(points, coarse)
+    sizes = np.bincount(group, minlength=len(coarse))
+    scatter = np.bincount(group, distances * weights, len(coarse)) + 1e-9
+    shares = np.minimum(np.floor(scatter / scatter.sum() * count), sizes).astype(int)
+    for _ in range(count - shares.sum()):
+        shares[np.argmax((shares < sizes) * scatter / (shares + 1e-3))] += 1
+    return np.vstack(
+        [spread(np.flatnonzero(group == g), share) for g, share in enumerate(shares) if share]
+    )
+
+
+def _refine(
+    points: Floats, weights: Floats, centroids: Floats, rounds: int
+) -> tuple[Floats, Floats]:
+    """Lloyd's rounds. Returns the centroids and the weight of their members."""
+    values, known = np.nan_to_num(points), (~np.isnan(points)).astype(np.float32)
+    before = None
+    for _ in range(rounds):
+        group, _ = nearest(points, centroids)
+        if before is not None and np.array_equal(group, before):
+            break
+        before = group
+        members = membership(group, len(centroids), weights)
+        counted = members @ known
+        centroids = np.where(counted > 0, members @ values / np.maximum(counted, 1), centroids)
+    return centroids, np.bincount(group, weights, len(centroids)).astype(np.float32)
+
+
+def _merge(centroids: Floats, sizes: Floats, count: int) -> Floats:
+    """Ward's method: join the pairs that add the least scatter until `count` are left."""
+    centroids, sizes = centroids.copy(), sizes + 1e-3
+    while len(centroids) > count:
+        rows = np.arange(len(centroids))
+        near, distances = neighbours(centroids, centroids, min(8, len(centroids)))
+        costs = distances * sizes[:, None] * sizes[near] / (sizes[:, None] + sizes[near])
+        costs[near == rows[:, None]] = np.inf
+        partner, cost = near[rows, costs.argmin(axis=1)], costs.min(axis=1)
+        mutual = np.flatnonzero((partner[partner] == rows) & (rows < partner))
+        # A third of the surplus at a time keeps a costly pair from being joined early.
+        batch = max(1, (len(centroids) - count) // 3)
+        kept = mutual[np.argsort(cost[mutual], kind="stable")][:batch]
+        if not len(kept):
+            kept = np.array([cost.argmin()])
+        gone = partner[kept]
+        pull = sizes[gone] / (sizes[kept] + sizes[gone])
+        centroids[kept] += pull[:, None] * (centroids[gone] - centroids[kept])
+        sizes[kept] += sizes[gone]
+        centroids, sizes = np.delete(centroids, gone, axis=0), np.delete(sizes, gone)
+    return centroids

@@ -1,0 +1,47 @@
+"""The words of one level: their centroids, and the ids that outlive them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from diet2vec_assets.hierarchy.arrays import NO_WORD, Floats, Ints
+from diet2vec_assets.hierarchy.clustering import fit_centroids, nearest
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    centroids: Floats  # in the weighted space
+    weights: Floats  # one for each dimension
+    ids: Ints  # a word's id at its centroid's index
+
+    @classmethod
+    def train(cls, sample: Floats, weights: Floats, words: int, seed: int) -> "Vocabulary":
+        """Ids start at 1 with the largest word."""
+        centroids = fit_centroids(sample * weights, words, seed)
+        sizes = np.bincount(nearest(sample * weights, centroids)[0], minlength=len(centroids))
+        largest_first = np.argsort(-sizes, kind="stable")
+        return cls(centroids[largest_first], weights, np.arange(1, len(centroids) + 1))
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def assign(self, vectors: Floats) -> tuple[Ints, Floats]:
+        """Each vector's centroid index and squared distance. All NaN gets NO_WORD and NaN."""
+        index, distances = nearest(vectors * self.weights, self.centroids)
+        doubtful = np.flatnonzero(np.isnan(vectors[:, 0]))
+        empty = doubtful[np.isnan(vectors[doubtful]).all(axis=1)]
+        index[empty], distances[empty] = NO_WORD, np.nan
+        return index, distances
+
+    def words(self, index: Ints) -> pl.Series:
+        """The ids at these centroid indexes, null for NO_WORD."""
+        ids = pl.Series("word", self.ids[index], pl.Int32)
+        return ids.scatter(np.flatnonzero(index == NO_WORD), None)
+
+    def index(self, words: pl.Series) -> Ints:
+        """The inverse of `words`."""
+        indexes = np.full(self.ids.max() + 2, NO_WORD, np.int32)
+        indexes[self.ids] = np.arange(len(self))
+        found: Ints = indexes[words.fill_null(NO_WORD).to_numpy()]
+        return found

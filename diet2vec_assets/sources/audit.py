@@ -1,0 +1,75 @@
+"""The record of every row that was set aside, repaired or flagged."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from diet2vec_assets.sources.sheet import LINE
+from diet2vec_assets.sources.source import Source
+
+SET_ASIDE, REPAIRED, FLAGGED = "set_aside", "repaired", "flagged"
+AUDIT_SCHEMA = {
+    "table": pl.String,
+    "action": pl.String,
+    "reason": pl.String,
+    "file": pl.String,
+    "line": pl.Int64,
+    "text": pl.String,
+    "_user_id": pl.String,
+}
+
+
+@dataclass
+class Notes:
+    """What is to be done with the rows of one batch. A row's first reason to go is the one kept."""
+
+    rows: int
+    marks: list[tuple[str, str, pl.Series]] = field(default_factory=list)
+
+    def add(self, action: str, reason: str, mask: pl.Series) -> None:
+        if mask.any():
+            self.marks.append((action, reason, mask.fill_null(False)))
+
+    def settle(
+        self, source: Source, raw: pl.DataFrame, values: pl.DataFrame
+    ) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """The values to keep, and the audit rows."""
+        kept = pl.repeat(True, self.rows, eager=True)
+        audit = [pl.DataFrame(schema=AUDIT_SCHEMA)]
+        for action, reason, marked in sorted(self.marks, key=lambda mark: mark[0] != SET_ASIDE):
+            mask = marked & kept
+            rows = raw.filter(mask)
+            columns = {
+                "table": source.table,
+                "action": action,
+                "reason": reason,
+                "file": source.sheet.name,
+                "line": rows[LINE].cast(pl.Int64),
+                "text": source.sheet.original_text(rows),
+                "_user_id": values["user_id"].filter(mask) if "user_id" in values else None,
+            }
+            if len(rows):
+                audit.append(pl.DataFrame(columns, schema=AUDIT_SCHEMA))
+            if action == SET_ASIDE:
+                kept &= ~mask
+        return (values if kept.all() else values.filter(kept)), pl.concat(audit)
+
+
+@dataclass
+class Tally:
+    """One source's rows. Rows read = rows kept + rows set aside."""
+
+    kept: int = 0
+    reasons: dict[str, Counter[str]] = field(
+        default_factory=lambda: {action: Counter() for action in (SET_ASIDE, REPAIRED, FLAGGED)}
+    )
+
+    @property
+    def set_aside(self) -> int:
+        return self.reasons[SET_ASIDE].total()
+
+    def count(self, kept: int, audit: pl.DataFrame) -> None:
+        self.kept += kept
+        for action, reason, rows in audit.group_by("action", "reason").len().iter_rows():
+            self.reasons[action][reason] += rows

@@ -1,0 +1,178 @@
+"""CSV and TSV files, streamed through Arrow's parser."""
+
+import csv
+import io
+from collections.abc import Iterator, Mapping
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import polars as pl
+import pyarrow as pa
+import pyarrow.csv
+from charset_normalizer import from_bytes
+
+from diet2vec_assets.errors import Refusal
+from diet2vec_assets.sources.sheet import (
+    FAULT,
+    HEADER_SEARCH_ROWS,
+    LINE,
+    TEXT,
+    Sheet,
+    header_score,
+    unique_names,
+)
+
+SEPARATORS = ",;\t|"
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the three that spreadsheets save
+HEAD_BYTES = 1 << 20
+MAX_ROW_BYTES = 4 << 20
+BATCH_BYTES = 32 << 20
+
+
+def open_delimited(path: Path, name: str, mapping: Mapping[str, str]) -> Sheet:
+    with path.open("rb") as file:
+        head = file.read(HEAD_BYTES)
+    if len(head) == HEAD_BYTES and b"\n" in head:
+        head = head[: head.rindex(b"\n")]  # never half a character
+    decoded = from_bytes(head, cp_isolation=ENCODINGS, threshold=1).best()
+    if decoded is None or "\0" in str(decoded):
+        raise Refusal("This is not a text file. Save it as CSV in UTF-8.", name)
+    if not str(decoded).strip():
+        return Sheet(path, name, (), lambda: iter(()))
+    try:
+        _, _, separator, cells, lines = max(_header_candidates(str(decoded), mapping))
+    except csv.Error:
+        raise Refusal("A field is too long, or a quotation mark is not closed.", name) from None
+    header = unique_names(cells)
+    encoding = "utf8" if decoded.encoding == "utf_8" else decoded.encoding
+    batches = partial(_batches, path, name, header, separator, lines, encoding)
+    return Sheet(path, name, header, batches, separator)
+
+
+def _header_candidates(
+    text: str, mapping: Mapping[str, str]
+) -> Iterator[tuple[tuple[int, int], int, str, list[str], int]]:
+    for separator in SEPARATORS:
+        rows = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+        for row in islice(rows, HEADER_SEARCH_ROWS):
+            yield header_score(row, mapping), -rows.line_num, separator, row, rows.line_num
+
+
+def _batches(
+    path: Path, name: str, header: tuple[str, ...], separator: str, skip: int, encoding: str
+) -> Iterator[pl.DataFrame]:
+    ragged: dict[int, str] = {}
+
+    def keep_ragged(row: pyarrow.csv.InvalidRow) -> str:
+        ragged[row.number] = row.text
+        return "skip"
+
+    row_number, line = skip + 1, skip + 1
+    try:
+        for table in _blocks(path, header, separator, skip, encoding, keep_ragged):
+            rows = pl.DataFrame(table)
+            rows = _with_ragged(rows, ragged, row_number, separator) if ragged else rows
+            heights = _heights(rows, header) if _has_line_breaks(table) or TEXT in rows else None
+            if heights is None:
+                lines = pl.int_range(line, line + len(rows), eager=True)
+            else:
+                lines = line + heights.cum_sum() - heights
+                _refuse_swallowed_rows(rows, lines, heights, separator, name)
+            row_number += len(rows)
+            line += len(rows) if heights is None else int(heights.sum())
+            yield rows.with_columns(lines.alias(LINE))
+    except (pa.ArrowInvalid, UnicodeError) as error:
+        if "straddl" in str(error):
+            cause = f"A row is over {MAX_ROW_BYTES >> 20} MB, or a quotation mark is not closed."
+        elif isinstance(error, UnicodeError) or "UTF8" in str(error):
+            cause = "The file mixes text encodings. Save it as CSV in UTF-8."
+        else:
+            cause = "The file is not well-formed CSV."
+        raise Refusal(cause, f"{name}, from line {line}") from None
+
+
+def _blocks(
+    path: Path, header: tuple[str, ...], separator: str, skip: int, encoding: str, ragged: object
+) -> Iterator[pa.Table]:
+    """Batches of rows as text. The last may be empty, so that ragged rows at the end come out."""
+    schema = pa.schema(dict.fromkeys(header, pa.string()))
+    blocks, size = [], 0
+    with path.open("rb") as file:
+        try:
+            reader = pyarrow.csv.open_csv(
+                file,
+                pyarrow.csv.ReadOptions(
+                    use_threads=False,  # or ragged rows come without their numbers
+                    block_size=MAX_ROW_BYTES,
+                    skip_rows=skip,
+                    column_names=header,
+                    encoding=encoding,
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=separator,
+                    newlines_in_values=True,
+                    ignore_empty_lines=False,
+                    invalid_row_handler=ragged,
+                ),
+                pyarrow.csv.ConvertOptions(
+                    column_types=schema, null_values=[""], strings_can_be_null=True
+                ),
+            )
+        except pa.ArrowInvalid as error:
+            if "Could not skip" not in str(error) and "Empty CSV" not in str(error):
+                raise
+            return  # a header and nothing else
+        for block in reader:
+            blocks.append(block)
+            size += block.nbytes
+            if size >= BATCH_BYTES:
+                yield pa.Table.from_batches(blocks, schema)
+                blocks, size = [], 0
+    yield pa.Table.from_batches(blocks, schema)
+
+
+def _with_ragged(
+    rows: pl.DataFrame, ragged: dict[int, str], first: int, separator: str
+) -> pl.DataFrame:
+    """Put rows with too few or too many cells back in their places, and out of `ragged`."""
+    width = rows.width
+    numbers, records = [], []
+    for number in sorted(ragged):
+        if number > first + len(rows) + len(numbers):
+            break  # the parser has read ahead of this batch
+        text = ragged.pop(number)
+        cells = next(csv.reader([text[: csv.field_size_limit()]], delimiter=separator), [])
+        fault = "more cells than the header" if "".join(cells[width:]).strip() else None
+        numbers.append(number - first)
+        records.append([*[cell or None for cell in cells[:width]], *[None] * (width - len(cells))])
+        records[-1] += [text, fault]
+    schema = dict.fromkeys([*rows.columns, TEXT, FAULT], pl.String)
+    places = pl.int_range(len(rows) + len(numbers), eager=True)
+    order = pl.concat([places.filter(~places.is_in(numbers)), pl.Series(numbers, dtype=pl.Int64)])
+    joined = pl.concat([rows, pl.DataFrame(records, schema, orient="row")], how="diagonal")
+    return joined[order.arg_sort()]
+
+
+def _has_line_breaks(table: pa.Table) -> bool:
+    texts = (chunk.buffers()[2] for column in table.columns for chunk in column.chunks)
+    return any(text is not None and b"\n" in text.to_pybytes() for text in texts)
+
+
+def _heights(rows: pl.DataFrame, header: tuple[str, ...]) -> pl.Series:
+    """The number of lines that each row spans."""
+    breaks = pl.sum_horizontal(pl.nth(range(len(header))).str.count_matches("\n", literal=True))
+    return rows.select(breaks.cast(pl.Int64) + 1).to_series()
+
+
+def _refuse_swallowed_rows(
+    rows: pl.DataFrame, lines: pl.Series, heights: pl.Series, separator: str, name: str
+) -> None:
+    """A stray quotation mark turns the rows after it into one cell, and they would vanish."""
+    cells = rows.drop(TEXT, FAULT, strict=False).filter(heights > 1)
+    separators = pl.all().str.count_matches(separator, literal=True)
+    breaks = pl.all().str.count_matches("\n", literal=True)
+    holds_rows = pl.any_horizontal((breaks > 0) & (separators >= max(cells.width - 1, 2)))
+    swallowing = lines.filter(heights > 1).filter(cells.select(holds_rows).to_series())
+    if len(swallowing):
+        raise Refusal("A quotation mark is not closed.", f"{name}, line {swallowing[0]}")

@@ -1,0 +1,1 @@
+"""Immutable builds on disk, and the DuckDB catalogue over them."""

@@ -1,0 +1,166 @@
+"""A build is one materialization of one asset: an immutable folder with a manifest."""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+MANIFEST = "manifest.json"
+MODEL = "model.npz"
+WHOLE = "all"  # the only shard of a table that is not split
+
+
+def digest(*parts: Any) -> str:
+    """A short fingerprint of arrays and JSON values."""
+    total = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, np.ndarray):
+            total.update(np.ascontiguousarray(part).view(np.uint8))
+        else:
+            total.update(json.dumps(part, sort_keys=True).encode())
+    return total.hexdigest()[:16]
+
+
+def content_digest(frame: pl.DataFrame) -> str:
+    """A fingerprint of a frame that ignores the order of its rows."""
+    return digest(frame.columns, len(frame), frame.hash_rows().sum())
+
+
+@dataclass
+class Check:
+    passed: bool
+    message: str
+
+
+@dataclass
+class Report:
+    """What a build says about itself. It reaches Dagster, so it holds no ids or diary rows."""
+
+    figures: dict[str, int | float] = field(default_factory=dict)
+    preview: list[dict[str, Any]] = field(default_factory=list)
+    checks: dict[str, Check] = field(default_factory=dict)
+    skipped: str = ""
+
+
+@dataclass(frozen=True)
+class Build:
+    folder: Path
+    asset: str
+    version: str  # of the content; downstream builds record it
+    recipe: str  # of the code, settings and files; a build is stale when this would differ
+    settings: dict[str, Any]
+    inputs: dict[str, str]
+    shards: dict[str, dict[str, dict[str, Any]]]  # table -> shard -> digest and counts
+    facts: dict[str, Any]
+    report: Report
+    built_at: str
+    format: int
+
+    @classmethod
+    def load(cls, folder: Path) -> "Build":
+        manifest = json.loads((folder / MANIFEST).read_text("utf-8"))
+        report = manifest.pop("report")
+        report["checks"] = {name: Check(**check) for name, check in report["checks"].items()}
+        return cls(folder=folder, report=Report(**report), **manifest)
+
+    def manifest(self) -> str:
+        return json.dumps({key: value for key, value in asdict(self).items() if key != "folder"})
+
+    def path(self, table: str, shard: str = WHOLE) -> Path:
+        return self.folder / table / f"{shard}.parquet"
+
+    def paths(self, table: str) -> list[Path]:
+        return [self.path(table, shard) for shard in self.shards[table]]
+
+    def read(
+        self, table: str, shard: str = WHOLE, columns: Sequence[str] | None = None
+    ) -> pl.DataFrame:
+        wanted = list(columns) if columns else None
+        return pl.read_parquet(self.path(table, shard), columns=wanted, glob=False)
+
+    def scan(self, table: str) -> pl.LazyFrame:
+        return pl.scan_parquet(self.paths(table), glob=False)
+
+    def total(self, table: str, count: str = "rows") -> Any:
+        return sum(record[count] for record in self.shards[table].values())
+
+    def model(self) -> dict[str, Any]:
+        with np.load(self.folder / MODEL, allow_pickle=False) as arrays:
+            return dict(arrays)
+
+    def is_whole(self) -> bool:
+        files = [path for table in self.shards for path in self.paths(table)]
+        if MODEL in self.facts:
+            files.append(self.folder / MODEL)
+        return all(path.exists() for path in files)
+
+
+class Draft:
+    """A build being written. Nothing reads it until the home takes it in."""
+
+    def __init__(self, folder: Path, previous: Build | None) -> None:
+        self.folder = folder
+        self.previous = previous
+        self.shards: dict[str, dict[str, dict[str, Any]]] = {}
+        self.facts: dict[str, Any] = {}
+        self.reused = 0
+
+    def path(self, table: str, shard: str = WHOLE) -> Path:
+        (self.folder / table).mkdir(exist_ok=True)
+        return self.folder / table / f"{shard}.parquet"
+
+    def write(
+        self, table: str, frame: pl.DataFrame, shard: str = WHOLE, made_from: str = "", **counts: Any
+    ) -> None:
+        """Store one shard. `made_from` fingerprints its inputs, which spares hashing it."""
+        frame.write_parquet(
+            self.path(table, shard),
+            # Vectors are close to noise, so compressing them only costs time.
+            compression="uncompressed" if "vector" in frame.columns else "snappy",
+            statistics=False,
+        )
+        record = {"digest": made_from or content_digest(frame), "rows": len(frame), **counts}
+        self.shards.setdefault(table, {})[shard] = record
+
+    def reuse(self, table: str, shard: str, made_from: str) -> bool:
+        """Take a shard over from the previous build, if it was made from the same inputs."""
+        if self.previous is None:
+            return False
+        record = self.previous.shards.get(table, {}).get(shard)
+        source = self.previous.path(table, shard)
+        if record is None or record["digest"] != made_from or not source.exists():
+            return False
+        try:
+            os.link(source, self.path(table, shard))
+        except OSError:  # some file systems have no hard links
+            shutil.copyfile(source, self.path(table, shard))
+        self.shards.setdefault(table, {})[shard] = record
+        self.reused += 1
+        return True
+
+    def total(self, table: str, count: str = "rows") -> Any:
+        return sum(record[count] for record in self.shards[table].values())
+
+    def save_model(self, arrays: Mapping[str, Any]) -> None:
+        named: dict[str, Any] = {name: np.asarray(arrays[name]) for name in sorted(arrays)}
+        np.savez(self.folder / MODEL, allow_pickle=False, **named)
+        self.facts[MODEL] = digest(*(array.ravel() for array in named.values()))
+
+    def sorted_shards(self) -> dict[str, dict[str, dict[str, Any]]]:
+        return {table: dict(sorted(self.shards[table].items())) for table in sorted(self.shards)}
+
+
+def merged_key_types(declared: Iterable[Mapping[str, bool]]) -> dict[str, bool]:
+    """For each key column, whether every table that has it stores integers."""
+    merged: dict[str, bool] = {}
+    for types in declared:
+        for key, is_integer in types.items():
+            merged[key] = merged.get(key, True) and is_integer
+    return merged

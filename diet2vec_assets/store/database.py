@@ -1,0 +1,37 @@
+"""DuckDB connections, and safe quoting for the few things that cannot be parameters."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import duckdb
+
+MEMORY_LIMIT = "1500MB"
+
+
+def connect(spill: Path, file: Path | None = None) -> duckdb.DuckDBPyConnection:
+    """A connection that stays under the memory limit, spills to `spill` and downloads nothing."""
+    connection = duckdb.connect(
+        str(file or ":memory:"),
+        config={
+            "memory_limit": MEMORY_LIMIT,
+            "temp_directory": str(spill),
+            "autoinstall_known_extensions": False,
+        },
+    )
+    connection.execute("SET enable_progress_bar = false")
+    return connection
+
+
+def literal(text: str | Path) -> str:
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def read_parquet(paths: Iterable[Path]) -> str:
+    """SQL that reads exactly these files, whatever characters their paths hold."""
+    escape = str.maketrans({character: f"[{character}]" for character in "*?["})
+    files = ", ".join(literal(str(path).translate(escape)) for path in paths)
+    return f"read_parquet([{files}], hive_partitioning = false)"
