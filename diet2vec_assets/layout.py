@@ -14,7 +14,12 @@ NUTRIENTS = (
 MACRO_RATIOS = ("fat_ratio", "carbs_ratio", "protein_ratio")
 
 LEVELS = ("food", "meal", "diet")
-MEAL_KEY = ("user_id", "date", "day", "meal", "occasion")
+DAY_KEY = ("user_id", "date", "day")
+MEAL_KEY = (*DAY_KEY, "meal", "occasion")
+KEYS = {"food": ("food_id",), "meal": MEAL_KEY, "diet": ("user_id",)}
+SLOTS = ("breakfast", "lunch", "dinner", "snack")
 
 # Starts the id of a food that is known only by its name.
 NAME_ID_PREFIX = "name:"
+# Keeps an export from being read back as input when it lies inside a folder of diaries.
+EXPORT_MARKER = ".diet2vec-export"

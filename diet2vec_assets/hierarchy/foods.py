@@ -38,8 +38,8 @@ def per_calorie(foods: pl.DataFrame) -> Floats:
         .then(from_macros)
     )
     # Water has no calories to divide by, so it counts as having one.
-    energy = pl.when(energy == 0).then(1).otherwise(energy)
-    return foods.select((pl.col(PER_CALORIE) / energy).sqrt().cast(pl.Float32)).to_numpy()
+    divisor = pl.when(energy == 0).then(1).otherwise(energy)
+    return foods.select((pl.col(PER_CALORIE) / divisor).sqrt().cast(pl.Float32)).to_numpy()
 
 
 def _median_scaling(values: Floats) -> tuple[Floats, Floats]:
@@ -117,7 +117,9 @@ class FoodEncoder:
         terms = _numbered_terms(terms, vocabulary)
         table: Floats = np.zeros((0, name_size), np.float32)
         if len(vocabulary):
-            weights = _term_weights(_term_matrix(terms, (len(foods), len(vocabulary)), 1), nutrients)
+            weights = _term_weights(
+                _term_matrix(terms, (len(foods), len(vocabulary)), 1), nutrients
+            )
             table = _train_terms(terms, len(vocabulary), name_size, seed) * weights[:, None]
         raw = np.hstack([_name_vectors(terms, len(foods), table), nutrients])
         return cls(vocabulary, table, *_median_scaling(raw[:100_000]))

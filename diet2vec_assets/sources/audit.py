@@ -58,9 +58,10 @@ class Notes:
 
 @dataclass
 class Tally:
-    """One source's rows. Rows read = rows kept + rows set aside."""
+    """One source's rows. Rows read = rows kept + set aside + forgotten."""
 
     kept: int = 0
+    forgotten: int = 0
     reasons: dict[str, Counter[str]] = field(
         default_factory=lambda: {action: Counter() for action in (SET_ASIDE, REPAIRED, FLAGGED)}
     )

@@ -108,7 +108,9 @@ def recognise(headers: Iterable[str], mapping: Mapping[str, str]) -> dict[str, C
 def familiarity(headers: Iterable[str], mapping: Mapping[str, str]) -> int:
     """How many of these cells look like headers."""
     mapped = {simplified(header) for header in mapping.values()}
-    return sum(bool(_lookup(cell)) or simplified(cell) in mapped for cell in headers if len(cell) < 99)
+    return sum(
+        bool(_lookup(cell)) or simplified(cell) in mapped for cell in headers if len(cell) < 99
+    )
 
 
 def check_mapping(mapping: Mapping[str, str]) -> None:

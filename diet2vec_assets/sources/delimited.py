@@ -54,7 +54,9 @@ def _header_candidates(
     text: str, mapping: Mapping[str, str]
 ) -> Iterator[tuple[tuple[int, int], int, str, list[str], int]]:
     for separator in SEPARATORS:
-        rows = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+        rows = csv.reader(
+            io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True
+        )
         for row in islice(rows, HEADER_SEARCH_ROWS):
             yield header_score(row, mapping), -rows.line_num, separator, row, rows.line_num
 
@@ -137,7 +139,8 @@ def _with_ragged(
 ) -> pl.DataFrame:
     """Put rows with too few or too many cells back in their places, and out of `ragged`."""
     width = rows.width
-    numbers, records = [], []
+    numbers: list[int] = []
+    records = []
     for number in sorted(ragged):
         if number > first + len(rows) + len(numbers):
             break  # the parser has read ahead of this batch

@@ -7,8 +7,9 @@ from pathlib import Path
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.settings import Settings
 from diet2vec_assets.sources.columns import check_mapping
-from diet2vec_assets.sources.files import find_files, open_sheets, without_copies
+from diet2vec_assets.sources.files import open_sheets
 from diet2vec_assets.sources.formats import FORMATS
+from diet2vec_assets.sources.paths import find_files, without_copies
 from diet2vec_assets.sources.sheet import Sheet
 from diet2vec_assets.sources.source import Source
 

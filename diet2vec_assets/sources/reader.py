@@ -81,7 +81,10 @@ class _Parser:
             {name: self._column(name, raw, notes) for name in self.schema if name in columns}
         ).with_columns(
             raw[LINE],
-            **{name: pl.lit(value, self.schema[name]) for name, value in self.source.constants.items()},
+            **{
+                name: pl.lit(value, self.schema[name])
+                for name, value in self.source.constants.items()
+            },
         )
         if "time" in self.schema and "date" in columns and "time" not in columns:
             # A date with no time of its own often comes as midnight.
@@ -140,7 +143,9 @@ def _require(values: pl.DataFrame, notes: Notes, *names: str) -> None:
     """Set aside the rows that have none of these."""
     present = [pl.col(name).is_null() for name in names if name in values]
     if present:
-        notes.add(SET_ASIDE, f"no {names[0]}", values.select(pl.all_horizontal(present)).to_series())
+        notes.add(
+            SET_ASIDE, f"no {names[0]}", values.select(pl.all_horizontal(present)).to_series()
+        )
 
 
 def _with_food_ids(values: pl.DataFrame, named: pl.Expr) -> pl.DataFrame:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import shutil
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -14,6 +15,8 @@ import polars as pl
 
 MANIFEST = "manifest.json"
 MODEL = "model.npz"
+FILES = "files"
+VECTOR = "_v"  # a vector is stored as columns _v0, _v1 and so on, which is fastest
 WHOLE = "all"  # the only shard of a table that is not split
 
 
@@ -22,7 +25,7 @@ def digest(*parts: Any) -> str:
     total = hashlib.sha256()
     for part in parts:
         if isinstance(part, np.ndarray):
-            total.update(np.ascontiguousarray(part).view(np.uint8))
+            total.update(part.tobytes())
         else:
             total.update(json.dumps(part, sort_keys=True).encode())
     return total.hexdigest()[:16]
@@ -37,6 +40,7 @@ def content_digest(frame: pl.DataFrame) -> str:
 class Check:
     passed: bool
     message: str
+    place: str = ""  # for the terminal only, as in `Refusal`
 
 
 @dataclass
@@ -47,6 +51,12 @@ class Report:
     preview: list[dict[str, Any]] = field(default_factory=list)
     checks: dict[str, Check] = field(default_factory=dict)
     skipped: str = ""
+    incomplete: bool = False  # a backfill left some months behind their files
+
+    def headline(self) -> str:
+        counts = [(name, value) for name, value in self.figures.items() if isinstance(value, int)]
+        shown = [f"{value:,} {name.replace('_', ' ')}" for name, value in counts if value]
+        return ", ".join(shown[:3]) or "done"
 
 
 @dataclass(frozen=True)
@@ -54,8 +64,7 @@ class Build:
     folder: Path
     asset: str
     version: str  # of the content; downstream builds record it
-    recipe: str  # of the code, settings and files; a build is stale when this would differ
-    settings: dict[str, Any]
+    recipe: dict[str, Any]  # code, settings and files; a build is stale when these would differ
     inputs: dict[str, str]
     shards: dict[str, dict[str, dict[str, Any]]]  # table -> shard -> digest and counts
     facts: dict[str, Any]
@@ -97,8 +106,7 @@ class Build:
 
     def is_whole(self) -> bool:
         files = [path for table in self.shards for path in self.paths(table)]
-        if MODEL in self.facts:
-            files.append(self.folder / MODEL)
+        files += [self.folder / name for name in self.facts.get(FILES, {})]
         return all(path.exists() for path in files)
 
 
@@ -110,20 +118,28 @@ class Draft:
         self.previous = previous
         self.shards: dict[str, dict[str, dict[str, Any]]] = {}
         self.facts: dict[str, Any] = {}
-        self.reused = 0
+        self.reused: Counter[str] = Counter()  # rows, by table
 
     def path(self, table: str, shard: str = WHOLE) -> Path:
-        (self.folder / table).mkdir(exist_ok=True)
-        return self.folder / table / f"{shard}.parquet"
+        """Where a shard goes. An earlier try is removed: it may be a link into another build."""
+        path = self.folder / table / f"{shard}.parquet"
+        path.parent.mkdir(exist_ok=True)
+        path.unlink(missing_ok=True)
+        return path
 
     def write(
-        self, table: str, frame: pl.DataFrame, shard: str = WHOLE, made_from: str = "", **counts: Any
+        self,
+        table: str,
+        frame: pl.DataFrame,
+        shard: str = WHOLE,
+        made_from: str = "",
+        **counts: Any,
     ) -> None:
         """Store one shard. `made_from` fingerprints its inputs, which spares hashing it."""
         frame.write_parquet(
             self.path(table, shard),
             # Vectors are close to noise, so compressing them only costs time.
-            compression="uncompressed" if "vector" in frame.columns else "snappy",
+            compression="uncompressed" if f"{VECTOR}0" in frame.columns else "snappy",
             statistics=False,
         )
         record = {"digest": made_from or content_digest(frame), "rows": len(frame), **counts}
@@ -131,27 +147,43 @@ class Draft:
 
     def reuse(self, table: str, shard: str, made_from: str) -> bool:
         """Take a shard over from the previous build, if it was made from the same inputs."""
-        if self.previous is None:
+        if self.previous is None or self.earlier(table, shard).get("digest") != made_from:
             return False
-        record = self.previous.shards.get(table, {}).get(shard)
         source = self.previous.path(table, shard)
-        if record is None or record["digest"] != made_from or not source.exists():
-            return False
         try:
             os.link(source, self.path(table, shard))
         except OSError:  # some file systems have no hard links
             shutil.copyfile(source, self.path(table, shard))
-        self.shards.setdefault(table, {})[shard] = record
-        self.reused += 1
+        self.shards.setdefault(table, {})[shard] = self.earlier(table, shard)
+        self.reused[table] += self.earlier(table, shard)["rows"]
         return True
+
+    def earlier(self, table: str, shard: str) -> dict[str, Any]:
+        """The previous build's record of a shard, or an empty one."""
+        return self.previous.shards.get(table, {}).get(shard, {}) if self.previous else {}
+
+    def absorb(self, part: "Draft") -> None:
+        """Add the shards that a worker wrote into the same folder."""
+        for table, records in part.shards.items():
+            self.shards.setdefault(table, {}).update(records)
+        self.reused += part.reused
+
+    def attach(self, name: str, content: bytes) -> None:
+        """Store a file that is not a table, such as a page. It is `build.folder / name`."""
+        (self.folder / name).write_bytes(content)
+        self.facts.setdefault(FILES, {})[name] = hashlib.sha256(content).hexdigest()[:16]
 
     def total(self, table: str, count: str = "rows") -> Any:
         return sum(record[count] for record in self.shards[table].values())
 
+    def scan(self, table: str) -> pl.LazyFrame:
+        paths = [self.folder / table / f"{shard}.parquet" for shard in sorted(self.shards[table])]
+        return pl.scan_parquet(paths, glob=False)
+
     def save_model(self, arrays: Mapping[str, Any]) -> None:
         named: dict[str, Any] = {name: np.asarray(arrays[name]) for name in sorted(arrays)}
         np.savez(self.folder / MODEL, allow_pickle=False, **named)
-        self.facts[MODEL] = digest(*(array.ravel() for array in named.values()))
+        self.facts.setdefault(FILES, {})[MODEL] = digest(*(a.ravel() for a in named.values()))
 
     def sorted_shards(self) -> dict[str, dict[str, dict[str, Any]]]:
         return {table: dict(sorted(self.shards[table].items())) for table in sorted(self.shards)}

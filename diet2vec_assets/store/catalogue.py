@@ -6,7 +6,7 @@ from pathlib import Path
 import duckdb
 import polars as pl
 
-from diet2vec_assets.store.builds import Build, merged_key_types
+from diet2vec_assets.store.builds import VECTOR, Build, merged_key_types
 from diet2vec_assets.store.database import connect, identifier, read_parquet
 
 CATALOGUE = "diet2vec.duckdb"
@@ -19,6 +19,10 @@ def integer_keys(builds: Mapping[str, Build]) -> list[str]:
     return [key for key, is_integer in types.items() if is_integer]
 
 
+def with_input_keys(rows: pl.DataFrame, builds: Mapping[str, Build]) -> pl.DataFrame:
+    return rows.cast({key: pl.Int64 for key in integer_keys(builds) if key in rows})
+
+
 def view_queries(builds: Mapping[str, Build]) -> dict[str, str]:
     integers = integer_keys(builds)
     unused = {key for build in builds.values() for key in build.facts.get("unused_keys", [])}
@@ -28,23 +32,20 @@ def view_queries(builds: Mapping[str, Build]) -> dict[str, str]:
             if not table.startswith(PRIVATE):
                 files.setdefault(table, []).extend(build.paths(table))
 
-    def shown(name: str, dtype: pl.DataType) -> str:
+    def shown(name: str) -> str:
         column = identifier(name)
-        if name in integers:
-            return f"{column}::BIGINT AS {column}"
-        if isinstance(dtype, pl.Array):
-            return f"{column}::FLOAT[{dtype.size}] AS {column}"
-        return column
+        return f"{column}::BIGINT AS {column}" if name in integers else column
 
     queries = {}
     for table, paths in files.items():
         schema = pl.scan_parquet(paths[0], glob=False).collect_schema()
-        hidden = unused if "meal" in schema else set()
+        hidden = unused if "date" in schema and "day" in schema else set()
         columns = [
-            shown(name, dtype)
-            for name, dtype in schema.items()
-            if not name.startswith(PRIVATE) and name not in hidden
+            shown(name) for name in schema if not name.startswith(PRIVATE) and name not in hidden
         ]
+        if f"{VECTOR}0" in schema:
+            dimensions = (name for name in schema if name.startswith(VECTOR))
+            columns.append(f"array_value({', '.join(dimensions)}) AS vector")
         queries[table] = f"SELECT {', '.join(columns)} FROM {read_parquet(paths)}"
     return queries
 

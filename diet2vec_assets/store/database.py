@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import duckdb
+import polars as pl
 
 MEMORY_LIMIT = "1500MB"
 
@@ -20,6 +22,11 @@ def connect(spill: Path, file: Path | None = None) -> duckdb.DuckDBPyConnection:
     )
     connection.execute("SET enable_progress_bar = false")
     return connection
+
+
+def query(connection: duckdb.DuckDBPyConnection, sql: str, parameters: Any = None) -> pl.DataFrame:
+    result: Any = connection.execute(sql, parameters)
+    return pl.DataFrame(result.pl())
 
 
 def literal(text: str | Path) -> str:

@@ -7,12 +7,11 @@ import duckdb
 import polars as pl
 
 from diet2vec_assets.errors import Refusal
+from diet2vec_assets.layout import EXPORT_MARKER
 from diet2vec_assets.store.catalogue import CATALOGUE
-from diet2vec_assets.store.database import identifier, literal
+from diet2vec_assets.store.database import identifier, literal, query
 from diet2vec_assets.store.home import Home
 
-# Keeps an export from being read back as input when it lies inside a folder of diaries.
-EXPORT_MARKER = ".diet2vec-export"
 # Copies of the input, which whoever exports already has.
 RAW_TABLES = ("entries", "audit", "users", "weights")
 
@@ -21,6 +20,9 @@ def export(home: Home, folder: Path, file_format: str, *, vectors: bool = False)
     """Write one file a table, or one standalone database. No file is left half written."""
     if folder.resolve() == home.path:
         raise Refusal("Export to a folder other than the home.")
+    inputs = (home.path / path for path in home.state().settings.get("paths", []))
+    if folder.resolve() in (path if path.is_dir() else path.parent for path in inputs):
+        raise Refusal("This folder holds the home's input. Export to another.", str(folder))
     with home.connect() as connection:
         tables = [
             table
@@ -85,12 +87,10 @@ def _write_stata(connection: duckdb.DuckDBPyConnection, table: str, file: Path) 
 
     flat = _flat_columns(connection, table)
     columns = ", ".join(f"{sql} AS {identifier(name)}" for name, (sql, _) in flat.items())
-    frame = connection.execute(f"SELECT {columns} FROM {table}").pl()
+    frame = query(connection, f"SELECT {columns} FROM {table}")
     # Stata has no 64-bit integers, and a double would change an id this long.
     long_ids = [
-        column.name
-        for column in frame.select(pl.col(pl.Int64))
-        if (column.abs() > 2**53).any()
+        column.name for column in frame.select(pl.col(pl.Int64)) if (column.abs() > 2**53).any()
     ]
     pyreadstat.write_dta(frame.cast(dict.fromkeys(long_ids, pl.String)), str(file))
 

@@ -31,6 +31,8 @@ class State:
     latest: dict[str, str] = field(default_factory=dict)
     published: dict[str, str] = field(default_factory=dict)  # the last consistent `latest`
     retired: dict[str, str] = field(default_factory=dict)  # kept for notebooks that are still open
+    salt: str = ""
+    forgotten: list[str] = field(default_factory=list)  # salted hashes of user ids
 
 
 class Busy(Refusal):
@@ -87,7 +89,7 @@ class Home:
         return replace(build, folder=build.folder.rename(self.builds_folder / name))
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self, patience: float = 2) -> Iterator[None]:
         """The right to change the home. The system releases it if the process dies."""
         self.state()  # a newer format is refused before anything is touched
         if self.path.exists() and not self.path.is_dir():
@@ -95,8 +97,8 @@ class Home:
         self.path.mkdir(parents=True, exist_ok=True)
         lock = FileLock(self.path / ".lock")
         try:
-            # Long enough to outlast a reader that is repairing the catalogue.
-            lock.acquire(timeout=2)
+            # The default outlasts a reader that is repairing the catalogue.
+            lock.acquire(timeout=patience)
         except Timeout:
             raise Busy("Another run is using this home. Try again when it has ended.") from None
         try:

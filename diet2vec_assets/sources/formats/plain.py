@@ -81,7 +81,9 @@ def _settle_dates(sheet: Sheet, found: dict[str, Column]) -> dict[str, Column]:
 
     def looks_like(name: str, pattern: str) -> bool:
         cells = sheet.sample[found[name].header]
-        return not cells.dtype.is_nested() and bool(cells.cast(pl.String).str.contains(pattern).any())
+        return not cells.dtype.is_nested() and bool(
+            cells.cast(pl.String).str.contains(pattern).any()
+        )
 
     found = dict(found)
     for name in ("day", "time"):

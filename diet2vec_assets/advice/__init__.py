@@ -1,0 +1,1 @@
+"""Assign, similar, swap and recommend."""

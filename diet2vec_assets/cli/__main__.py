@@ -1,0 +1,5 @@
+import sys
+
+from diet2vec_assets.cli import main
+
+sys.exit(main())

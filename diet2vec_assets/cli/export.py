@@ -1,0 +1,21 @@
+import argparse
+from pathlib import Path
+
+from diet2vec_assets.cli.output import print_json
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="DIR", type=Path)
+    parser.add_argument("--format", choices=("parquet", "csv", "dta", "duckdb"), default="parquet")
+    parser.add_argument("--vectors", action="store_true", help="write the vectors too")
+
+
+def main(options: argparse.Namespace) -> None:
+    from diet2vec_assets.store.export import export
+    from diet2vec_assets.store.home import Home
+
+    files = export(Home(options.home), options.folder, options.format, vectors=options.vectors)
+    if options.json:
+        print_json(files)
+    else:
+        print(*files, sep="\n")

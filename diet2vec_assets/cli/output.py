@@ -1,0 +1,53 @@
+"""Results as JSON, or as a table for the terminal."""
+
+import json
+import re
+import shlex
+import shutil
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+NARROWEST = 24
+
+
+def printable(text: str) -> str:
+    """Without the control characters by which a food's name could command a terminal."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
+
+
+def print_json(result: Any) -> None:
+    print(json.dumps(result, indent=2, default=str, allow_nan=False))
+
+
+def command(words: str, home: str) -> str:
+    """A command to suggest, which names the home unless it is the default."""
+    return f"diet2vec {words}" + ("" if home == "data" else f" --home {shlex.quote(home)}")
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, list):
+        return "; ".join(map(_cell, value))
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    return "" if value is None else printable(str(value)).replace("\n", " ")
+
+
+def print_table(rows: Sequence[Mapping[str, Any]], indent: str = "") -> None:
+    """Numbers align right. In a terminal, the widest column is cut to fit."""
+    if not rows:
+        return
+    lines = [list(rows[0]), *([_cell(value) for value in row.values()] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    room = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    while sum(widths) + 2 * len(widths) + len(indent) > room and max(widths) > NARROWEST:
+        widths[widths.index(max(widths))] -= 1
+    numeric = [any(isinstance(row[name], int | float) for row in rows) for name in rows[0]]
+    for line in lines:
+        cells = (
+            cell[: width - 1] + "…"
+            if len(cell) > width
+            else f"{cell:{'>' if right else '<'}{width}}"
+            for cell, width, right in zip(line, widths, numeric, strict=True)
+        )
+        print(indent + "  ".join(cells).rstrip())

@@ -1,0 +1,102 @@
+import argparse
+from typing import Any
+
+from diet2vec_assets.cli.flags import add_settings, setting_changes
+from diet2vec_assets.cli.output import command, print_json, print_table, printable
+from diet2vec_assets.layout import LEVELS
+
+WORDS_SHOWN = 8
+NEXT = {
+    "words food": "every food word (or meal, diet)",
+    "export results": "the tables, as files",
+    "ui": "the asset graph, in Dagster",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths",
+        nargs="*",
+        metavar="PATH",
+        help="files or folders (default: as before, or the demo)",
+    )
+    parser.add_argument(
+        "--words", nargs=3, metavar=("F", "M", "D"), help="numbers of food, meal and diet words"
+    )
+    parser.add_argument("--retrain", action="store_true", help="train again on the data as it is")
+    parser.add_argument(
+        "--select",
+        nargs="+",
+        default=[],
+        metavar="ASSETS",
+        help="only these assets or groups; NAME+ adds what is downstream",
+    )
+    add_scheduler(parser)
+    add_settings(parser)
+
+
+def add_scheduler(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler: tcp://HOST:PORT")
+
+
+def main(options: argparse.Namespace) -> None:
+    from diet2vec_assets.pipeline.run import run
+    from diet2vec_assets.store.home import Home
+
+    for level, count in zip(LEVELS, options.words or (), strict=False):
+        setattr(options, f"setting_{level}_words", count)
+    changes = setting_changes(options, Home(options.home).state().settings.get("columns", {}))
+    if options.paths:
+        changes["paths"] = options.paths
+    outcome = run(
+        options.home,
+        changes,
+        select=options.select,
+        retrain=options.retrain,
+        scheduler=options.scheduler,
+    )
+    print_outcome(outcome, options, show_words=not options.select)
+
+
+def print_outcome(outcome: Any, options: argparse.Namespace, *, show_words: bool) -> None:
+    from diet2vec_assets.cli.words import listing
+
+    warnings = [
+        f"{name}: {check.message}"
+        for name in outcome.seconds
+        for check in outcome.builds[name].report.checks.values()
+        if not check.passed
+    ]
+    warnings += [
+        f"{name}: {rows:,} rows were set aside. The audit table says why."
+        for name in outcome.seconds
+        if (rows := outcome.builds[name].report.figures.get("set_aside"))
+    ]
+    warnings += [f"Not a table that diet2vec reads: {name}" for name in outcome.unrecognised]
+    if options.json:
+        seconds = {name: round(value, 2) for name, value in outcome.seconds.items()}
+        print_json({"built": seconds, "pending": outcome.pending, "warnings": warnings})
+        return
+    if show_words and not outcome.pending:
+        if not outcome.builds["entries"].recipe["settings"]["paths"]:
+            print("\nThis is the demo: the diaries are simulated, and the foods model-written.")
+        for level in LEVELS:
+            build = outcome.builds[f"{level}_words"]
+            if not build.report.skipped:
+                figures = build.report.figures
+                print(
+                    f"\n{figures['rows']:,} {level}s in {figures['words']:,} words. The commonest:"
+                )
+                print_table(listing(build, level).head(WORDS_SHOWN).to_dicts(), "  ")
+    for warning in warnings:
+        print(f"\nWarning: {printable(warning)}")
+    if not outcome.seconds:
+        print("\nEverything was already up to date.")
+    if outcome.pending:
+        print(f"\nStill stale: {', '.join(outcome.pending)}.")
+        print(f"Queries show the last consistent builds until `{command('run', options.home)}`.")
+    elif show_words:
+        print("\nNext:")
+        width = max(len(command(words, options.home)) for words in NEXT)
+        for words, purpose in NEXT.items():
+            print(f"  {command(words, options.home):{width}}  {purpose}")

@@ -1,0 +1,36 @@
+import argparse
+from typing import Any
+
+from diet2vec_assets.cli.output import command, print_json, print_table, printable
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """It has only the common flags."""
+
+
+def main(options: argparse.Namespace) -> None:
+    from diet2vec_assets.pipeline.status import status
+
+    result: dict[str, Any] = status(options.home)
+    if options.json:
+        print_json(result)
+        return
+    if all(asset["state"] == "missing" for asset in result["assets"].values()):
+        print(f"Nothing is built yet. Start with `{command('run', options.home)}`.")
+        return
+    paths = ", ".join(result["settings"]["paths"]) or "the demo (simulated)"
+    print(printable(f"Home:  {result['home']}\nInput: {paths}\n"))
+    print_table(
+        [
+            {
+                "asset": name,
+                "state": asset["state"],
+                "rows": asset["figures"].get("rows"),
+                "built (UTC)": (asset["built_at"] or "")[:16].replace("T", " "),
+                "note": " ".join([asset["reason"], *asset["warnings"]]).strip(),
+            }
+            for name, asset in result["assets"].items()
+        ]
+    )
+    if result["pending"]:
+        print(f"\nQueries show the last consistent builds until `{command('run', options.home)}`.")

@@ -1,0 +1,30 @@
+import argparse
+import os
+import sys
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--port", type=int, default=3000, help="default: %(default)s")
+
+
+def main(options: argparse.Namespace) -> None:
+    from diet2vec_assets.pipeline.launch import instance_folder
+    from diet2vec_assets.pipeline.resources import HOME_VARIABLE
+    from diet2vec_assets.store.home import Home
+
+    home = Home(options.home)
+    home.repair()
+    environment = {
+        HOME_VARIABLE: str(home.path),
+        "DAGSTER_HOME": str(instance_folder(home)),
+        "DAGSTER_DISABLE_TELEMETRY": "1",
+        # `dg dev` needs a project folder, which an installed package does not have.
+        "PYTHONWARNINGS": "ignore:Function `dev_command` is superseded",
+    }
+    print(f"Starting Dagster at http://127.0.0.1:{options.port}. Ctrl-C stops it.", flush=True)
+    arguments = ["-m", "diet2vec_assets.definitions", "-h", "127.0.0.1", "-p", str(options.port)]
+    os.execve(
+        sys.executable,
+        [sys.executable, "-m", "dagster", "dev", "--log-level", "warning", *arguments],
+        os.environ | environment,
+    )

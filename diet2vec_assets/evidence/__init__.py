@@ -1,0 +1,1 @@
+"""Whether the diet words are real, and what a paper needs to say about them."""

@@ -1,0 +1,1 @@
+"""How healthy people perceive a food to be."""

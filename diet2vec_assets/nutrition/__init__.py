@@ -1,0 +1,1 @@
+"""Nutrient groups, targets and diet charts."""

@@ -1,0 +1,1 @@
+"""Churn, weight change and other outcomes, and support messages."""

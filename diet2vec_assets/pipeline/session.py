@@ -1,0 +1,217 @@
+"""One turn at changing a home: build assets, then publish those that belong together."""
+
+import logging
+import time
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from diet2vec_assets.errors import Refusal
+from diet2vec_assets.pipeline.freshness import (
+    FILES_CHANGED,
+    Freshness,
+    consistent,
+    depends_on,
+    usable,
+)
+from diet2vec_assets.pipeline.graph import CORE, STAGES, required
+from diet2vec_assets.settings import Settings
+from diet2vec_assets.stages.runner import run_stage
+from diet2vec_assets.stages.stage import Context, Mapper, in_threads
+from diet2vec_assets.store.builds import Build
+from diet2vec_assets.store.forgotten import Forgotten
+from diet2vec_assets.store.home import Home
+
+if TYPE_CHECKING:
+    from diet2vec_assets.sources.inventory import Inventory
+
+log = logging.getLogger("diet2vec")
+
+
+def remembered_settings(home: Home) -> Settings:
+    return Settings().changed(home.state().settings)
+
+
+def _with_stored_paths(changes: Mapping[str, Any] | None, home: Home) -> dict[str, Any]:
+    """Paths become absolute, or relative to the home if inside it, so that it can be moved."""
+
+    def stored(text: str) -> str:
+        path = Path(text).expanduser().resolve()
+        return str(path.relative_to(home.path) if path.is_relative_to(home.path) else path)
+
+    changes = dict(changes or {})
+    for key in {key for stage in STAGES.values() for key in stage.files if changes.get(key)}:
+        value = changes[key]
+        changes[key] = stored(value) if isinstance(value, str) else sorted({*map(stored, value)})
+    return changes
+
+
+class Session:
+    """Made by `open_session`, which holds the home's lock."""
+
+    def __init__(self, home: Home, settings: Settings, scratch: Path, mapper: Mapper) -> None:
+        state = home.state()
+        self.home, self.scratch = home, scratch
+        self.builds = home.load(state.latest)
+        self.freshness = Freshness(home, settings)
+        self.context = Context(
+            settings,
+            home.path,
+            cache(self._take_inventory),
+            home.load(state.published),
+            forgotten=Forgotten(state.salt, tuple(state.forgotten)),
+            mapper=mapper,
+        )
+        self.only_stale = True  # else Dagster's selected assets are computed again regardless
+        self.retrain = False
+        self.forced: set[str] = set()  # built once even if they are fresh
+        self.pinned: Collection[str] = ()  # used as they are, even if they are stale
+        self.on_built: Callable[[Build, Build | None], None] = lambda build, previous: None
+        self.seconds: dict[str, float] = {}
+        self.unrecognised: list[str] = []
+        self.error: Exception | None = None
+
+    def _take_inventory(self) -> "Inventory":
+        from diet2vec_assets.sources.demo import write_demo
+        from diet2vec_assets.sources.inventory import take_inventory
+
+        settings = self.context.settings
+        paths = [self.home.path / path for path in settings.paths]
+        if not paths:
+            paths = [self.scratch / "demo"]
+            write_demo(paths[0])
+            return take_inventory(paths, Settings())
+        inventory = take_inventory(paths, settings, self.home.own_folders())
+        self.unrecognised = inventory.unrecognised
+        return inventory
+
+    def reload_months(self, first: str, last: str) -> None:
+        """Limit the next load of entries to these months. A first load takes in every month."""
+        if self.freshness.why_stale("entries", self.builds) in ("", FILES_CHANGED):
+            self.context = replace(self.context, months=(first, last))
+        self.forced.add("entries")
+
+    def build(self, name: str) -> Build:
+        """Bring an asset up to date, and before it whichever of its inputs it cannot use."""
+        try:
+            self._update(name, set(), asked=True)
+        except Exception as error:
+            self.error = error
+            raise
+        return self.builds[name]
+
+    def _update(self, name: str, seen: set[str], *, asked: bool) -> None:
+        if name in seen or name in self.pinned:
+            return
+        seen.add(name)
+        for parent in required(name):
+            self._update(parent, seen, asked=False)
+        reason = self.freshness.why_stale(name, self.builds)
+        # The diary is read again only when that is asked for.
+        may_wait = reason == FILES_CHANGED and name in CORE and not asked
+        if name in self.forced or (reason and not may_wait):
+            self.forced.discard(name)
+            self._materialize(name)
+
+    def _materialize(self, name: str) -> None:
+        started, builds = time.monotonic(), usable(name, self.builds)
+        recipe, previous = self.freshness.recipe(name), self.builds.get(name)
+        if previous and (
+            previous.report.skipped
+            or not previous.is_whole()
+            or previous.recipe["revision"] != recipe["revision"]
+        ):
+            previous = None
+        build = run_stage(
+            STAGES[name],
+            self.context,
+            builds,
+            self.scratch,
+            previous=previous,
+            recipe=recipe,
+            depends_on=depends_on(name, builds),
+        )
+        self.seconds[name] = time.monotonic() - started
+        if previous is None or _identity(build) != _identity(previous):
+            self.keep(build)
+        if not build.report.skipped:
+            log.info("%s: %s (%.1f s)", name, build.report.headline(), self.seconds[name])
+        self.on_built(build, previous)
+
+    def keep(self, build: Build) -> None:
+        """Store a build as its asset's latest, so that a killed run resumes from it."""
+        self.builds[build.asset] = build = self.home.take_in(build)
+        state = self.home.state()
+        latest = state.latest | {build.asset: build.folder.name}
+        self.home.save(replace(state, latest=latest, settings=self.context.settings.model_dump()))
+
+    def publish(self) -> None:
+        """Queries move on only when every level that they showed is there again."""
+        state = self.home.state()
+        whole = {name: build.folder.name for name, build in consistent(self.builds).items()}
+        complete = all(name in whole for name in CORE if name in state.published)
+        if complete and whole != state.published:
+            self.home.save(replace(state, published=whole, retired=state.published))
+
+
+def _identity(build: Build) -> tuple[Any, ...]:
+    return build.version, build.recipe, build.inputs, build.report.incomplete
+
+
+@contextmanager
+def open_session(
+    home: Home,
+    changes: Mapping[str, Any] | None = None,
+    *,
+    patience: float = 2,
+    mapper: Mapper = in_threads,
+) -> Iterator[Session]:
+    """Lock a home. After a refusal it is as it was; after any other end, it keeps what is done."""
+    Settings().changed(
+        _with_stored_paths(changes, home)
+    )  # invalid settings should not even create the home
+    with home.locked(patience):
+        start = home.state()
+        settings = remembered_settings(home).changed(_with_stored_paths(changes, home))
+        home.clean()
+        with home.scratch() as scratch:
+            session = Session(home, settings, scratch, mapper)
+            try:
+                yield session
+            except Refusal as refusal:
+                session.error = refusal
+                raise
+            finally:
+                if isinstance(session.error, Refusal):
+                    home.save(start)
+                else:
+                    home.save(replace(home.state(), settings=settings.model_dump()))
+                    session.publish()
+                home.sync_catalogue()
+                home.clean()
+
+
+def ensure(home: Home, *names: str, changes: Mapping[str, Any] | None = None) -> dict[str, Build]:
+    """The published builds, after adding these assets to them if they are missing or stale.
+
+    It never rebuilds the hierarchy, and needs no lock when there is nothing to do.
+    """
+    needs_hierarchy = any(STAGES[name].inputs for name in names)
+    builds = home.published() if needs_hierarchy else home.load(home.state().published)
+    reasons = Freshness(
+        home, remembered_settings(home).changed(_with_stored_paths(changes, home))
+    ).survey(builds, taken_as_fresh=CORE)
+    if not any(reasons[name] for name in names):
+        if absent := [name for name in names if name not in builds]:
+            raise Refusal(f"{absent[0]} is not built yet. Build it with `diet2vec run`.")
+        return builds
+    with open_session(home, changes) as session:
+        session.builds, session.pinned = dict(session.context.published), CORE
+        if needs_hierarchy and (absent := [name for name in CORE if name not in session.builds]):
+            raise Refusal(f"{absent[0]} is not built yet. Build it with `diet2vec run`.")
+        for name in names:
+            session.build(name)
+    return home.published()

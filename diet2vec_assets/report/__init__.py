@@ -1,0 +1,1 @@
+"""The atlas, and the page for one person."""

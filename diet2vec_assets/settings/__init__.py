@@ -1,0 +1,35 @@
+"""The settings of a home. Command-line flags and Dagster's launchpad are both made from these."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import ConfigDict, ValidationError
+
+from diet2vec_assets.errors import Refusal
+from diet2vec_assets.settings.evidence import EvidenceSettings
+from diet2vec_assets.settings.healthiness import HealthinessSettings
+from diet2vec_assets.settings.hierarchy import HierarchySettings
+from diet2vec_assets.settings.nutrition import NutritionSettings
+from diet2vec_assets.settings.outcomes import OutcomeSettings
+from diet2vec_assets.settings.sources import SourceSettings
+
+READER_SETTINGS = tuple(SourceSettings.model_fields)
+
+
+# Pydantic lists the fields of the last base first.
+class Settings(
+    EvidenceSettings,
+    HealthinessSettings,
+    OutcomeSettings,
+    NutritionSettings,
+    SourceSettings,
+    HierarchySettings,
+):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    def changed(self, changes: Mapping[str, Any]) -> "Settings":
+        try:
+            return Settings.model_validate({**self.model_dump(), **changes})
+        except ValidationError as error:
+            faults = (f"{fault['loc'][0]}: {fault['msg'].lower()}" for fault in error.errors())
+            raise Refusal(f"Invalid setting. {'; '.join(faults)}.") from None

@@ -1,0 +1,7 @@
+"""Settings of the evidence for the diet words."""
+
+from pydantic import BaseModel
+
+
+class EvidenceSettings(BaseModel):
+    pass

@@ -1,0 +1,7 @@
+"""Settings of perceived healthiness."""
+
+from pydantic import BaseModel
+
+
+class HealthinessSettings(BaseModel):
+    pass

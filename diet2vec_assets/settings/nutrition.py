@@ -1,0 +1,7 @@
+"""Settings of the nutrient groups."""
+
+from pydantic import BaseModel
+
+
+class NutritionSettings(BaseModel):
+    pass

@@ -1,0 +1,7 @@
+"""Settings of the outcome models and support messages."""
+
+from pydantic import BaseModel
+
+
+class OutcomeSettings(BaseModel):
+    pass

@@ -1,0 +1,97 @@
+"""Train the words of any level, and give them ids that outlive retraining."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from diet2vec_assets.errors import Refusal
+from diet2vec_assets.hierarchy import clustering
+from diet2vec_assets.hierarchy.arrays import Floats, Ints
+from diet2vec_assets.hierarchy.foods import block_weights
+from diet2vec_assets.hierarchy.sizes import ITEMS, word_count
+from diet2vec_assets.hierarchy.succession import succeed
+from diet2vec_assets.hierarchy.vocabulary import Vocabulary
+from diet2vec_assets.layout import KEYS
+from diet2vec_assets.stages import vectors
+from diet2vec_assets.stages.shards import sample
+from diet2vec_assets.stages.stage import Step
+from diet2vec_assets.store.builds import Build, Check, Report
+
+FAR_QUANTILE = 0.95
+
+
+def load_vocabulary(build: Build) -> Vocabulary:
+    return Vocabulary(**build.model())
+
+
+def train(step: Step) -> Report:
+    level, settings = step.name.removesuffix("_centroids"), step.settings
+    table = f"{level}_vectors"
+    items = step[table].total(table) - step[table].total(table, "empty")
+    if not items:
+        raise Refusal(f"None of the {ITEMS[level]} has a name or nutrients to learn from.")
+    asked = getattr(settings, f"{level}_words")
+    words = word_count(level, items, asked)
+    rows = sample(step[table], table, clustering.sample_size(words), settings.seed)
+    rows = rows.filter(pl.col("unknown") != vectors.ALL_UNKNOWN)
+    points = vectors.with_gaps(rows)
+    weights: Floats = np.ones(points.shape[1], np.float32)
+    if level == "food":
+        weights = block_weights(points, settings.name_weight)
+    vocabulary = Vocabulary.train(points, weights, words, settings.seed)
+    index, distances = vocabulary.assign(points)
+    vocabulary, history = _inherit_ids(step, level, vocabulary, rows.select(KEYS[level]), index)
+    step.draft.save_model(vars(vocabulary))
+    step.draft.write(f"{level}_word_history", history)
+    variance = float(np.var(np.nan_to_num(points) * weights, axis=0).sum())
+    step.draft.facts |= {
+        "far": float(np.quantile(distances, FAR_QUANTILE)) + 1e-4,
+        "variance": variance,
+    }
+    latest = history.filter(pl.col("training") == pl.col("training").max())
+    enough = asked is None or len(vocabulary) == asked
+    shortfall = "" if enough else f", not {asked:,}: too few {ITEMS[level]} differ"
+    return Report(
+        figures={
+            "words": len(vocabulary),
+            "sampled": len(rows),
+            "variance_explained": variance_explained(float(distances.mean()), variance),
+        },
+        preview=latest.group_by("event").len("words").sort("event").to_dicts(),
+        checks={
+            "as_many_as_asked": Check(enough, f"{len(vocabulary):,} {level} words{shortfall}.")
+        },
+    )
+
+
+def variance_explained(mean_squared_distance: float, variance: float) -> float:
+    return 1 - mean_squared_distance / variance if variance > 1e-9 else 1.0
+
+
+def _inherit_ids(
+    step: Step, level: str, vocabulary: Vocabulary, keys: pl.DataFrame, index: Ints
+) -> tuple[Vocabulary, pl.DataFrame]:
+    published, history_table = step.context.published, f"{level}_word_history"
+    old, old_words = published.get(step.name), published.get(f"{level}_words")
+    members = pl.DataFrame(schema={"old": pl.Int32, "new": pl.Int64})
+    old_ids: Ints = np.zeros(0, np.int64)
+    history, first_free = [], 1
+    if old is not None and not old.report.skipped:
+        history = [old.read(history_table)]
+        before = load_vocabulary(old)
+        if np.array_equal(before.centroids, vocabulary.centroids):
+            return before, history[0]
+        old_ids, first_free = before.ids, history[0]["word"].to_numpy().max() + 1
+        if old_words is not None:
+            members = (
+                old_words.scan(f"{level}_words")
+                .join(keys.with_columns(new=index).lazy(), on=keys.columns, nulls_equal=True)
+                .select("new", old="word")
+                .drop_nulls()
+                .collect(engine="streaming")
+            )
+    ids, events = succeed(members, len(vocabulary), old_ids, first_free)
+    training = history[0]["training"][-1] + 1 if history else 1
+    events = events.select(pl.lit(training, pl.Int32).alias("training"), pl.all())
+    return replace(vocabulary, ids=ids), pl.concat([*history, events])

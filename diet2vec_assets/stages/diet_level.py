@@ -1,0 +1,60 @@
+"""The diet encoder and the diet vectors."""
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from diet2vec_assets.hierarchy.arrays import Sparse, flatten, offsets
+from diet2vec_assets.hierarchy.diets import DietEncoder
+from diet2vec_assets.stages import shared, vectors
+from diet2vec_assets.stages.centroids import load_vocabulary
+from diet2vec_assets.stages.diets import AVERAGE_MEAL
+from diet2vec_assets.stages.shards import sample
+from diet2vec_assets.stages.stage import Step
+from diet2vec_assets.store.builds import Build, Report, digest
+
+MOST_PEOPLE_SAMPLED = 40_000
+
+
+def load_encoder(build: Build) -> DietEncoder:
+    return DietEncoder(**build.model())
+
+
+def meal_word_bags(rows: pl.DataFrame, values: str, diets: Build) -> Sparse:
+    """People by meal centroids, holding their `_counts` or `_weights`."""
+    data = flatten(rows[values]).to_numpy().astype(np.float32)
+    indexes = flatten(rows["_centroids"]).to_numpy().copy()
+    shape = (len(rows), diets.facts["meal_words"])
+    return sparse.csr_array((data, indexes, offsets(rows[values])), shape)
+
+
+def train_encoder(step: Step) -> Report:
+    settings, diets = step.settings, step["diets"]
+    rows = sample(diets, "diets", MOST_PEOPLE_SAMPLED, settings.seed)
+    rows = rows.filter(pl.col("_centroids").list.len() > 0)
+    encoder = DietEncoder.train(
+        meal_word_bags(rows, "_counts", diets),
+        meal_word_bags(rows, "_weights", diets),
+        rows[AVERAGE_MEAL].to_numpy(),
+        load_vocabulary(step["meal_centroids"]).centroids,
+        size=settings.diet_size,
+        seed=settings.seed,
+    )
+    step.draft.save_model(vars(encoder))
+    seen = flatten(rows["_centroids"]).n_unique() / diets.facts["meal_words"]
+    return Report(figures={"people_sampled": len(rows), "share_of_meal_words_seen": seen})
+
+
+def encode(step: Step) -> Report:
+    step.each(_encode_shard, step["diets"].shards["diets"])
+    return vectors.conclude(step, "diets")
+
+
+def _encode_shard(step: Step, shard: str) -> None:
+    diets, encoder = step["diets"], step["diet_encoder"]
+    made_from = digest(diets.shards["diets"][shard]["digest"], encoder.version)
+    if not step.draft.reuse(step.name, shard, made_from):
+        rows = diets.read("diets", shard)
+        weights = meal_word_bags(rows, "_weights", diets)
+        encoded = shared.once(load_encoder, encoder).encode(weights, rows[AVERAGE_MEAL].to_numpy())
+        vectors.write(step, rows.select("user_id"), encoded, shard, made_from)

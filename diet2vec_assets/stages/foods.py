@@ -1,0 +1,128 @@
+"""Every food, under a number that it keeps from one build to the next."""
+
+import numpy as np
+import polars as pl
+
+from diet2vec_assets.errors import Refusal
+from diet2vec_assets.layout import NUTRIENTS
+from diet2vec_assets.sources.source import SCHEMAS
+from diet2vec_assets.stages.stage import Step
+from diet2vec_assets.store.builds import Check, Report, content_digest, digest
+from diet2vec_assets.store.database import connect, query, read_parquet
+
+FOODS_PER_SHARD = 250_000
+PEOPLE_FOR_A_PUBLIC_NAME = 5
+NUMBER = "_food_number"
+SCHEMA = pl.Schema({**SCHEMAS["foods"], "listed": pl.Boolean, "public": pl.Boolean})
+
+_NUTRIENTS = ", ".join(NUTRIENTS)
+_KNOWN = " + ".join(f"({name} IS NOT NULL)::INT" for name in NUTRIENTS)
+# A food that only the diary names takes its commonest spelling, and as its serving the portion
+# that was logged most often and most fully.
+NAMED_FOODS = f"""
+WITH named AS NOT MATERIALIZED (
+    FROM entries ANTI JOIN listed USING (food_id)
+    WHERE food_id IS NOT NULL AND food_name IS NOT NULL
+), spellings AS (
+    SELECT food_id, arg_min(food_name, (-uses, food_name)) AS food_name
+    FROM (SELECT food_id, food_name, count(*) AS uses FROM named GROUP BY ALL) GROUP BY food_id
+), loggers AS (
+    SELECT food_id, lower(food_name) AS spelling,
+        bool_or(coalesce(_coded, false)) OR count(DISTINCT user_id) >= $people AS public
+    FROM named GROUP BY ALL
+), portions AS (
+    SELECT food_id, unnest(max((uses * ({_KNOWN}) * (1 + coalesce(calories > 0, false)::INT),
+        {{{", ".join(f"'{name}': {name}" for name in NUTRIENTS)}, 'serving_g': grams}}))[2])
+    FROM (SELECT food_id, grams, {_NUTRIENTS}, count(*) AS uses FROM named GROUP BY ALL)
+    GROUP BY food_id
+)
+SELECT spellings.food_id, food_name, NULL::VARCHAR AS category, serving_g, {_NUTRIENTS},
+    false AS listed, public
+FROM spellings
+JOIN portions USING (food_id)
+JOIN loggers ON loggers.food_id = spellings.food_id AND spelling = lower(food_name)
+"""
+
+
+def gather(step: Step) -> Report:
+    foods = pl.DataFrame(schema=SCHEMA)
+    if "food_tables" in step.inputs:
+        foods = step["food_tables"].read("_listed").with_columns(listed=True, public=True)
+    if "entries" in step.inputs:
+        foods = pl.concat([foods, _named_foods(step, foods.select("food_id"))])
+    if foods.is_empty():
+        raise Refusal(
+            "The input has no foods. Add a food table (food_id, food_name and nutrients), "
+            "or a food_name column in the diary."
+        )
+    nutrients = [name for name in NUTRIENTS if foods[name].null_count() < len(foods)]
+    foods = _numbered(step, foods, nutrients)
+    for (shard,), rows in foods.group_by(pl.col(NUMBER) // FOODS_PER_SHARD):
+        made_from = content_digest(rows)
+        if not step.draft.reuse("foods", f"{shard:04}", made_from):
+            step.draft.write("foods", rows, f"{shard:04}", made_from)
+    share = 1 - foods["calories"].null_count() / len(foods)
+    return Report(
+        figures={"rows": len(foods), "listed": int(foods["listed"].sum()), "with_calories": share},
+        preview=[
+            {"nutrient": name, "share known": round(1 - foods[name].null_count() / len(foods), 3)}
+            for name in NUTRIENTS
+        ],
+        checks={
+            "most_have_nutrients": Check(
+                share > 0.5, f"{share:.0%} of foods have calories. The rest go by name alone."
+            )
+        },
+    )
+
+
+def _named_foods(step: Step, listed: pl.DataFrame) -> pl.DataFrame:
+    entries = step["entries"]
+    if not any("food_name" in record["filled"] for record in entries.shards["entries"].values()):
+        return pl.DataFrame(schema=SCHEMA)
+    with connect(step.scratch) as connection:
+        connection.register("listed", listed)
+        connection.execute(f"CREATE VIEW entries AS FROM {read_parquet(entries.paths('entries'))}")
+        few = f"SELECT DISTINCT user_id FROM entries LIMIT {PEOPLE_FOR_A_PUBLIC_NAME}"
+        small = len(connection.execute(few).fetchall()) < PEOPLE_FOR_A_PUBLIC_NAME
+        people = 1 if small else PEOPLE_FOR_A_PUBLIC_NAME
+        return query(connection, NAMED_FOODS, {"people": people}).cast(SCHEMA)
+
+
+def _signatures(foods: pl.LazyFrame) -> pl.DataFrame:
+    return foods.select(
+        pl.col("^_food_number$"),
+        key=pl.col("food_id").hash(),
+        named=pl.col("food_name").hash(),
+        serving=pl.when("listed").then(pl.struct("serving_g", *NUTRIENTS).hash()).otherwise(0),
+    ).collect()
+
+
+def _numbered(step: Step, foods: pl.DataFrame, nutrients: list[str]) -> pl.DataFrame:
+    """Number the foods, and note what later steps may keep from their previous builds.
+
+    `servings` changes when stored meals no longer hold. `catalogue` changes when these are
+    other foods than the models learned from.
+    """
+    now = _signatures(foods.lazy())
+    fresh = digest(content_digest(now), nutrients)
+    facts = {"servings": fresh, "catalogue": fresh, "nutrients": nutrients}
+    numbers, first_free = np.full(len(foods), -1), 0
+    if (previous := step.draft.previous) is not None:
+        before = _signatures(previous.scan("foods"))
+        both = now.with_row_index().join(before, on="key", suffix="_before")
+        same_foods = (both["named"] == both["named_before"]).sum() >= len(before) / 2
+        if same_foods and nutrients == previous.facts["nutrients"]:
+            numbers[both["index"].to_numpy()] = both[NUMBER].to_numpy()
+            first_free = previous.facts["numbers"]
+            facts["catalogue"] = previous.facts["catalogue"]
+            unchanged = both.filter(pl.col("serving") == pl.col("serving_before"))
+            # A food that only the diary named is in no stored meal once it is gone.
+            lost = before.join(now, on="key", how="anti").filter(pl.col("serving") != 0)
+            kept = len(unchanged) == len(both) and lost.is_empty()
+            before_token = previous.facts["servings"]
+            facts["servings"] = before_token if kept else digest(before_token, fresh)
+    new = np.flatnonzero(numbers < 0)
+    numbers[new[np.argsort(now["key"].to_numpy()[new])]] = first_free + np.arange(len(new))
+    step.draft.facts |= {**facts, "numbers": first_free + len(new)}
+    return foods.with_columns(pl.Series(NUMBER, numbers, pl.Int32))[np.argsort(numbers)]

@@ -1,0 +1,76 @@
+"""What the input assets share: reading a source, keeping its audit, and judging the result."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import polars as pl
+
+from diet2vec_assets.sources.audit import AUDIT_SCHEMA, FLAGGED, REPAIRED, SET_ASIDE, Tally
+from diet2vec_assets.sources.reader import read
+from diet2vec_assets.sources.source import Source
+from diet2vec_assets.stages.stage import Step
+from diet2vec_assets.store.builds import Check, Report, merged_key_types
+
+
+def kept_rows(step: Step, number: int, source: Source, tally: Tally) -> Iterator[pl.DataFrame]:
+    """A source's good rows. Its audit goes to the draft; a forgotten person's rows go nowhere."""
+    forgotten = step.context.forgotten
+    for batch, (all_kept, all_audit) in enumerate(read(source, step.settings)):
+        kept, audit = forgotten.remove_from(all_kept), forgotten.remove_from(all_audit)
+        tally.count(len(kept), audit)
+        tally.forgotten += len(all_kept) + _set_aside(all_audit) - len(kept) - _set_aside(audit)
+        if len(audit):
+            step.draft.write("audit", audit, f"{number:06}-{batch:06}")
+        if len(kept):
+            yield kept
+
+
+def _set_aside(audit: pl.DataFrame) -> int:
+    return int((audit["action"] == SET_ASIDE).sum())
+
+
+def conclude(step: Step, sources: Sequence[Source], tallies: Sequence[Tally]) -> Report:
+    if "audit" not in step.draft.shards:
+        step.draft.write("audit", pl.DataFrame(schema=AUDIT_SCHEMA))
+    reasons = {
+        action: dict(sorted(sum((tally.reasons[action] for tally in tallies), Counter()).items()))
+        for action in (SET_ASIDE, REPAIRED, FLAGGED)
+    }
+    kept = sum(tally.kept for tally in tallies)
+    set_aside = sum(reasons[SET_ASIDE].values())
+    forgotten = sum(tally.forgotten for tally in tallies)
+    step.draft.facts |= {
+        "formats": sorted({source.format for source in sources}),
+        "integer_keys": merged_key_types(source.integer_keys() for source in sources),
+        "reasons": reasons,
+    }
+    return Report(
+        figures={
+            "rows": kept,
+            "set_aside": set_aside,
+            "repaired": sum(reasons[REPAIRED].values()),
+            "forgotten": forgotten,
+            "share_kept": kept / max(kept + set_aside, 1),
+        },
+        preview=[
+            {"action": "kept", "reason": "", "rows": kept},
+            *(
+                {"action": action, "reason": reason, "rows": rows}
+                for action, counts in reasons.items()
+                for reason, rows in counts.items()
+            ),
+        ],
+        checks={"most_rows_kept": _most_rows_kept(sources, tallies)},
+    )
+
+
+def _most_rows_kept(sources: Sequence[Source], tallies: Sequence[Tally]) -> Check:
+    for source, tally in zip(sources, tallies, strict=True):
+        if tally.set_aside > tally.kept:
+            reason, _ = tally.reasons[SET_ASIDE].most_common(1)[0]
+            message = (
+                f"{tally.set_aside:,} of a file's {tally.set_aside + tally.kept:,} rows were set "
+                f"aside, most often for: {reason}. `diet2vec check` shows them."
+            )
+            return Check(False, message, source.sheet.name)
+    return Check(True, "Most rows of every file were kept.")

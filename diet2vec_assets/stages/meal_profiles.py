@@ -1,0 +1,73 @@
+"""Meal words, each with its name, top food words and average nutrients."""
+
+import numpy as np
+import polars as pl
+
+from diet2vec_assets.hierarchy.arrays import NO_WORD, Sparse, membership
+from diet2vec_assets.hierarchy.naming import meal_name_choices, top_members, unique_names
+from diet2vec_assets.layout import NUTRIENTS, SLOTS
+from diet2vec_assets.stages import words
+from diet2vec_assets.stages.centroids import load_vocabulary
+from diet2vec_assets.stages.meal_level import food_word_sets
+from diet2vec_assets.stages.meals import is_complete
+from diet2vec_assets.stages.stage import Step
+from diet2vec_assets.store.builds import Report
+
+
+def assign_and_describe(step: Step) -> Report:
+    words.assign(step)
+    counted = step.each(_count_shard, step["meals"].shards["meals"])
+    totals = pl.from_numpy(np.sum([sums for _, sums in counted], 0), [*_summed()], orient="row")
+    sizes = totals["size"].to_numpy()
+    top = top_members(sum(foods for foods, _ in counted), sizes)
+    foods = step["food_words"].read("food_word_profiles")
+    ids, short, full = (foods[column].to_list() for column in ("word", "_short", "name"))
+    members = top["members"].to_list()
+    choices = [
+        meal_name_choices([short[i] for i in found], [full[i] for i in found], shares)
+        for found, shares in zip(members, top["shares"].to_list(), strict=True)
+    ]
+    commonest = pl.concat_list(SLOTS).list.arg_max().replace_strict(dict(enumerate(SLOTS)))
+    profiles = totals.select(
+        name=pl.Series(unique_names(choices, sizes)),
+        _short=pl.Series([names[0].split(" + ")[0] for names in choices]),
+        size=pl.col("size").cast(pl.Int64),
+        slot=pl.when(pl.sum_horizontal(SLOTS) > 0).then(commonest),
+        top_food_words=pl.Series(
+            [[ids[i] for i in row] for row in members], dtype=pl.List(pl.Int32)
+        ),
+        top_foods=pl.Series([[full[i] for i in row] for row in members], dtype=pl.List(pl.String)),
+        top_shares=top["shares"],
+        **{
+            name: (pl.col(name) / pl.col(f"with_{name}")).fill_nan(None).cast(pl.Float32)
+            for name in NUTRIENTS
+        },
+    )
+    return words.conclude(step, profiles, "top_foods")
+
+
+def _summed() -> dict[str, pl.Expr]:
+    """A nutrient's average is over the meals in which every entry had it."""
+    return {
+        "size": pl.col("incomplete").is_not_null(),
+        **{slot: pl.col("slot").eq_missing(slot) for slot in SLOTS},
+        **{name: pl.when(is_complete(name)).then(name).otherwise(0) for name in NUTRIENTS},
+        **{f"with_{name}": is_complete(name) for name in NUTRIENTS},
+    }
+
+
+def _count_shard(step: Step, shard: str) -> tuple[Sparse, np.ndarray]:
+    """For each meal word, how many of its meals hold each food word, and the sums of `_summed`."""
+    meals = step["meals"].read("meals", shard, ["slot", "incomplete", "_foods", *NUTRIENTS])
+    index = words.read_shard(step, shard, "_centroid")["_centroid"].to_numpy()
+    count = len(load_vocabulary(step["meal_centroids"]))
+    members = membership(index.clip(0), count, (index != NO_WORD).astype(np.float32)).tocsr()
+    sums = (
+        meals.select(**_summed())
+        .group_by(pl.Series("_centroid", index))
+        .agg(pl.all().cast(pl.Float64).sum())
+        .filter(pl.col("_centroid") != NO_WORD)
+    )
+    totals = np.zeros((count, sums.width - 1))
+    totals[sums["_centroid"].to_numpy()] = sums.drop("_centroid").to_numpy()
+    return members @ food_word_sets(meals["_foods"], step["food_words"]), totals

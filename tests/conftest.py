@@ -1,0 +1,86 @@
+import contextlib
+import io
+import json
+import shutil
+from dataclasses import dataclass
+
+import pytest
+from filelock import FileLock
+from hypothesis import HealthCheck, settings
+
+from diet2vec_assets.cli import main
+from diet2vec_assets.sources.demo import write_demo
+
+settings.register_profile(
+    "quick",
+    max_examples=25,
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+
+
+@dataclass
+class Result:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+
+def run_command(*arguments):
+    out, err = io.StringIO(), io.StringIO()
+    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+    return Result(status, out.getvalue(), err.getvalue())
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """Runs the `diet2vec` command in this process."""
+    return run_command
+
+
+@pytest.fixture(scope="session")
+def _demo(tmp_path_factory, worker_id):
+    base = tmp_path_factory.getbasetemp()
+    folder = (base if worker_id == "master" else base.parent) / "demo"
+    with FileLock(f"{folder}.lock"):
+        if not folder.exists():
+            write_demo(folder / "input", people=200)
+            result = run_command("run", folder / "input", "--home", folder / "home")
+            assert result.status == 0, result.err
+    return folder
+
+
+@pytest.fixture(scope="session")
+def demo_input(_demo):
+    """Simulated diaries of 200 people, in the plain layout. Do not change them."""
+    return _demo / "input"
+
+
+@pytest.fixture(scope="session")
+def demo_home(_demo):
+    """A home built from `demo_input`, for reading only."""
+    return _demo / "home"
+
+
+@pytest.fixture
+def home(demo_home, tmp_path):
+    """A copy of `demo_home` that a test may change."""
+    return shutil.copytree(demo_home, tmp_path / "home")
+
+
+@pytest.fixture(scope="module")
+def module_home(demo_home, tmp_path_factory):
+    """A copy of `demo_home` that one file's tests share, for assets built on demand."""
+    return shutil.copytree(demo_home, tmp_path_factory.mktemp("module") / "home")
