@@ -1,0 +1,97 @@
+"""How healthy a food is by its nutrients alone, as Polars expressions over the plain columns.
+
+The columns hold one serving of `serving_g` grams.
+"""
+
+import polars as pl
+
+KJ_PER_KCAL = 4.184
+# The UK nutrient profiling model (Food Standards Agency, 2005) gives a point for each of these
+# amounts per 100 g that a food exceeds.
+TO_LIMIT = {
+    "calories": [335 * step / KJ_PER_KCAL for step in range(1, 11)],
+    "saturated_fat_g": [1.0, 2, 3, 4, 5, 6, 7, 8, 9, 10],
+    "sugar_g": [4.5, 9, 13.5, 18, 22.5, 27, 31, 36, 40, 45],
+    "sodium_mg": [90.0 * step for step in range(1, 11)],
+}
+FIBRE = [0.9, 1.9, 2.8, 3.7, 4.7]
+PROTEIN = [1.6, 3.2, 4.8, 6.4, 8.0]
+POINTS_THAT_VOID_PROTEIN = 11
+SCORE_NEEDS = (*TO_LIMIT, "fiber_g", "protein_g")
+LESS_HEALTHY = 62  # the model's 4 points: a food that scores this or less is "less healthy"
+TYPICAL_KCAL_PER_GRAM = 2
+
+GREEN, AMBER, RED = "green", "amber", "red"
+# Light: its column, then green at or below, red above, and red above in a large portion.
+# Salt's limits are in mg of sodium, which is 400 mg a gram.
+FOOD_LIGHTS = {
+    "fat": ("fat_g", 3, 17.5, 21),
+    "saturates": ("saturated_fat_g", 1.5, 5, 6),
+    "sugars": ("sugar_g", 5, 22.5, 27),
+    "salt": ("sodium_mg", 120, 600, 720),
+}
+DRINK_LIGHTS = {
+    "fat": ("fat_g", 1.5, 8.75, 10.5),
+    "saturates": ("saturated_fat_g", 0.75, 2.5, 3),
+    "sugars": ("sugar_g", 2.5, 11.25, 13.5),
+    "salt": ("sodium_mg", 120, 300, 360),
+}
+LARGE_FOOD_G, LARGE_DRINK_ML = 100, 150
+
+
+def _positive(column: str) -> pl.Expr:
+    return pl.when(pl.col(column) > 0).then(pl.col(column).cast(pl.Float64))
+
+
+def per_100g(nutrient: str, grams: pl.Expr | None = None) -> pl.Expr:
+    """Rounded, so that an amount that lies on a threshold stays on it."""
+    grams = _positive("serving_g") if grams is None else grams
+    return (100 * pl.col(nutrient).cast(pl.Float64) / grams).round(4).alias(nutrient)
+
+
+def nutrient_score() -> pl.Expr:
+    """From -10 to 90, and higher is healthier. Null if one of `SCORE_NEEDS` is unknown.
+
+    This is 70 minus twice the UK model's points, with two changes. Food tables do not say how
+    much is fruit, vegetable or nut, so those earn no points. A serving of unknown weight is
+    judged per 200 kcal instead of per 100 g.
+    """
+    grams = pl.coalesce(_positive("serving_g"), _positive("calories") / TYPICAL_KCAL_PER_GRAM)
+
+    def points(nutrient: str, steps: list[float]) -> pl.Expr:
+        amount = per_100g(nutrient, grams)
+        return pl.sum_horizontal([amount > step for step in steps], ignore_nulls=False).cast(
+            pl.Int32
+        )
+
+    bad = pl.sum_horizontal([points(*pair) for pair in TO_LIMIT.items()], ignore_nulls=False)
+    protein = points("protein_g", PROTEIN) * (bad < POINTS_THAT_VOID_PROTEIN).cast(pl.Int32)
+    return (70 - 2 * (bad - points("fiber_g", FIBRE) - protein)).alias("nutrient_score")
+
+
+def traffic_lights(drink: pl.Expr | None = None) -> list[pl.Expr]:
+    """The UK's `fat_light`, `saturates_light`, `sugars_light` and `salt_light`.
+
+    Each is null if its nutrient or the serving's weight is unknown. `drink` says which rows take
+    the limits for drinks, with a gram as a millilitre.
+    """
+
+    def light(large: float, nutrient: str, low: float, high: float, portion: float) -> pl.Expr:
+        amount = per_100g(nutrient)
+        too_much = (pl.col("serving_g") > large) & (pl.col(nutrient) > portion)
+        return (
+            pl.when((amount > high) | too_much)
+            .then(pl.lit(RED))
+            .when(amount > low)
+            .then(pl.lit(AMBER))
+            .when(amount.is_not_null())
+            .then(pl.lit(GREEN))
+        )
+
+    return [
+        pl.when(pl.lit(False) if drink is None else drink)
+        .then(light(LARGE_DRINK_ML, *DRINK_LIGHTS[name]))
+        .otherwise(light(LARGE_FOOD_G, *FOOD_LIGHTS[name]))
+        .alias(f"{name}_light")
+        for name in FOOD_LIGHTS
+    ]
