@@ -2,4 +2,29 @@
 
 from diet2vec_assets.stages.stage import Stage
 
-STAGES: list[Stage] = []
+ATLAS_FILE = "atlas.html"
+
+STAGES = [
+    Stage(
+        "word_maps",
+        "report.maps:lay_out_words",
+        "One row a word of any level, with its place on the atlas's map and its nearest words.",
+        "report",
+        ("food_centroids",),
+        optional=("meal_centroids", "diet_centroids"),
+        settings=("seed",),
+        by_default=False,
+    ),
+    Stage(
+        "atlas",
+        "report.atlas:build",
+        "One HTML page to explore the words offline. `diet2vec report` writes it out.",
+        "report",
+        ("word_maps", "foods", "food_words"),
+        optional=(
+            *("entries", "food_tables", "users", "weights"),
+            *("meals", "meal_words", "diets", "diet_words"),
+        ),
+        by_default=False,
+    ),
+]

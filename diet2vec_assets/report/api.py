@@ -1,0 +1,43 @@
+"""Write the atlas, or one person's page."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from diet2vec_assets.errors import Refusal
+from diet2vec_assets.pipeline.session import ensure
+from diet2vec_assets.report.stages import ATLAS_FILE
+from diet2vec_assets.store.home import Home
+
+PathLike = str | os.PathLike[str]
+
+
+def write_atlas(out: PathLike | None = None, *, home: PathLike = "data") -> Path:
+    """Write the atlas to `out`, by default `atlas.html` in the home. It is built if it is stale."""
+    store = Home(home)
+    file = _destination(store.path / ATLAS_FILE if out is None else out, store)
+    page = ensure(store, "atlas")["atlas"].folder / ATLAS_FILE
+    return _write(file, page.read_bytes(), private=False)
+
+
+def _destination(out: PathLike, home: Home) -> Path:
+    file = Path(out).expanduser().resolve()
+    if file.is_dir():
+        raise Refusal("This is a folder. Name a file, such as atlas.html.", str(out))
+    # A slip of the shell's completion must not cost anyone their diary or their home's state.
+    if file.exists() and file.suffix.lower() not in (".html", ".htm"):
+        raise Refusal("This file exists and is not a page. Name one that ends in .html.", str(out))
+    if any(file.is_relative_to(folder) for folder in home.own_folders()):
+        raise Refusal("This folder is diet2vec's own. Write the page elsewhere.", str(out))
+    return file
+
+
+def _write(file: Path, page: bytes, *, private: bool) -> Path:
+    """The file is never left half written."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=file.parent, prefix=".") as folder:
+        draft = Path(folder, file.name)
+        draft.write_bytes(page)
+        if private:
+            draft.chmod(0o600)
+        return draft.replace(file)

@@ -1,0 +1,54 @@
+"""The atlas: one page that holds its data, its code and its chart library."""
+
+import json
+from functools import cache
+
+import vl_convert
+from markupsafe import Markup
+
+from diet2vec_assets.report import charts
+from diet2vec_assets.report.audit import audit, is_simulated
+from diet2vec_assets.report.levels import explorer
+from diet2vec_assets.report.pages import render, source
+from diet2vec_assets.report.stages import ATLAS_FILE
+from diet2vec_assets.report.style import FONT, NUTRIENT_LABELS
+from diet2vec_assets.stages.stage import Step
+from diet2vec_assets.store.builds import Report
+
+SCRIPTS = ("dom.js", "labels.js", "map.js", "word.js", "search.js", "atlas.js")
+COUNTED = {"diets": "people", "meals": "meals", "foods": "foods"}
+
+
+@cache
+def _chart_library() -> str:
+    return Markup(vl_convert.javascript_bundle())  # type: ignore[call-arg]
+
+
+def build(step: Step) -> Report:
+    builds = step.inputs
+    levels = explorer(builds)
+    page = render(
+        "atlas.html",
+        simulated=is_simulated(builds),
+        counts={
+            label: builds[name].total(name) for name, label in COUNTED.items() if name in builds
+        },
+        audit=audit(builds),
+        data={
+            "levels": levels,
+            "nutrients": list(NUTRIENT_LABELS.values()),
+            "font": FONT,
+            "charts": {
+                "map": json.loads(source("map.vg.json")),
+                "deviations": charts.deviations(),
+                "triangle": charts.macro_triangle(),
+            },
+        },
+        scripts=[_chart_library(), Markup("\n").join(map(source, SCRIPTS))],
+    ).encode()
+    step.draft.attach(ATLAS_FILE, page)
+    words = {level: len(found["words"]) for level, found in levels.items()}
+    return Report(
+        figures={"words": sum(words.values()), "bytes": len(page)},
+        preview=[{"level": level, "words": count} for level, count in words.items()],
+    )

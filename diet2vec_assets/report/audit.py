@@ -1,0 +1,45 @@
+"""The audit in counts. Its files' names and original rows never reach the page."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from diet2vec_assets.store.builds import Build
+
+TABLES = {"entries": "diary", "food_tables": "food tables", "users": "users", "weights": "weights"}
+
+
+def audit(builds: Mapping[str, Build]) -> dict[str, Any]:
+    read = {label: builds[name] for name, label in TABLES.items() if name in builds}
+    return {
+        "tables": [
+            {
+                "table": label,
+                "kept": build.report.figures["rows"],
+                **{
+                    action.replace("_", " "): sum(counts.values())
+                    for action, counts in build.facts["reasons"].items()
+                },
+            }
+            for label, build in read.items()
+        ],
+        "reasons": [
+            {"table": label, "action": action.replace("_", " "), "reason": reason, "rows": rows}
+            for label, build in read.items()
+            for action, counts in build.facts["reasons"].items()
+            for reason, rows in counts.items()
+        ],
+        "checks": [
+            {"asset": name, "passed": check.passed, "message": check.message}
+            for name, build in builds.items()
+            for kind, check in build.report.checks.items()
+            if not check.passed or kind.startswith("most_")
+        ],
+    }
+
+
+def is_simulated(builds: Mapping[str, Build]) -> bool:
+    """Whether this is the demo, be it a new home's own or the files of `diet2vec demo`."""
+    if "entries" in builds and not builds["entries"].recipe["settings"]["paths"]:
+        return True
+    users = builds.get("users")
+    return users is not None and "simulated_way_of_eating" in users.scan("users").collect_schema()

@@ -1,0 +1,139 @@
+"""What the atlas's explorer knows of each word. It reads no food name but the words' own."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+
+from diet2vec_assets.hierarchy.foods import PER_CALORIE
+from diet2vec_assets.layout import KCAL_PER_GRAM, LEVELS, MACRO_RATIOS, NUTRIENTS, SLOTS
+from diet2vec_assets.report import bubbles
+from diet2vec_assets.report.style import COLOURS, GREY, MACRO_COLOURS
+from diet2vec_assets.store.builds import Build
+
+MEMBERS_DRAWN = 300
+EVERYONE_DRAWN = 1200
+NOTABLE_POINTS = 0.04  # of energy, above everyone's share of a macro
+FEW_CALORIES = 10
+UNKNOWN = "unknown"
+
+LEGENDS = {
+    "food": {
+        **{f"mostly {name}": colour for name, colour in MACRO_COLOURS.items()},
+        "mixed": COLOURS[3],
+        "few calories": COLOURS[4],
+    },
+    "meal": dict(zip(SLOTS, (COLOURS[0], COLOURS[1], COLOURS[3], COLOURS[2]), strict=True)),
+    "diet": {
+        **{f"more {name}": colour for name, colour in MACRO_COLOURS.items()},
+        "near average": COLOURS[3],
+    },
+}
+
+
+def explorer(builds: Mapping[str, Build]) -> dict[str, dict[str, Any]]:
+    """Each level that has words, from diets down."""
+    maps, levels = builds["word_maps"].read("word_maps"), {}
+    for level in reversed(LEVELS):
+        if (build := builds.get(f"{level}_words")) is None:
+            continue
+        profiles, extras = build.read(f"{level}_word_profiles"), {}
+        if level == "diet":
+            people = macro_ratios(builds)
+            words = _diet_words(profiles, people)
+            extras["everyone"] = dots(people, EVERYONE_DRAWN)
+        else:
+            words = _meal_words(profiles) if level == "meal" else _food_words(profiles)
+        words = (
+            words.join(maps.filter(level=level).drop("level"), on="word")
+            .sort("use", "size", "word", descending=[True, True, False])
+            .pipe(_with_bubbles)
+            .with_columns(pl.selectors.float().cast(pl.Float64).round_sig_figs(4).fill_nan(None))
+        )
+        legend = LEGENDS[level] | {UNKNOWN: GREY}
+        legend = {kind: colour for kind, colour in legend.items() if kind in words["kind"]}
+        levels[level] = {"words": words.to_dicts(), "legend": legend, **extras}
+    return levels
+
+
+def _with_bubbles(words: pl.DataFrame) -> pl.DataFrame:
+    radius = bubbles.radii(words["use"].to_numpy())
+    x, y = bubbles.spread(words.select("x", "y").to_numpy(), radius).T
+    return words.with_columns(x=x, y=y, radius=radius)
+
+
+def _numbers(*names: str) -> pl.Expr:
+    return pl.concat_list(pl.col(names).cast(pl.Float64).round(2).fill_nan(None))
+
+
+def _largest(values: list[pl.Expr], at_least: float, prefix: str, otherwise: str) -> pl.Expr:
+    """Names the macro whose value is the largest, if that is large enough."""
+    names = {place: f"{prefix} {name}" for place, name in enumerate(MACRO_COLOURS)}
+    return (
+        pl.when(pl.any_horizontal(value.fill_nan(None).is_null() for value in values))
+        .then(pl.lit(UNKNOWN))
+        .when(pl.max_horizontal(values) >= at_least)
+        .then(pl.concat_list(values).list.arg_max().replace_strict(names, return_dtype=pl.String))
+        .otherwise(pl.lit(otherwise))
+    )
+
+
+def _food_words(profiles: pl.DataFrame) -> pl.DataFrame:
+    energy = [pl.col(name) * kcal for name, kcal in KCAL_PER_GRAM.items()]
+    shares = [part / pl.sum_horizontal(energy) for part in energy]
+    return profiles.select(
+        *("word", "name", "size", "entries", "serving_g", "top_foods"),
+        use="entries" if profiles["entries"].sum() else "size",
+        kind=pl.when(pl.col("calories") < FEW_CALORIES)
+        .then(pl.lit("few calories"))
+        .otherwise(_largest(shares, 0.5, "mostly", "mixed")),
+        nutrients=_numbers(*NUTRIENTS),
+        deviations=_numbers(*(f"{name}_deviation" for name in PER_CALORIE)),
+    )
+
+
+def _meal_words(profiles: pl.DataFrame) -> pl.DataFrame:
+    return profiles.select(
+        *("word", "name", "size"),
+        use="size",
+        kind=pl.col("slot").fill_null(UNKNOWN),
+        nutrients=_numbers(*NUTRIENTS),
+        parts="top_food_words",
+        shares="top_shares",
+    )
+
+
+def _diet_words(profiles: pl.DataFrame, people: pl.DataFrame) -> pl.DataFrame:
+    members = people.partition_by("word", as_dict=True)
+    drawn = [dots(members.get((word,), people.clear()), MEMBERS_DRAWN) for word in profiles["word"]]
+    excess = [pl.col(name) - pl.lit(people[name].mean(), pl.Float64) for name in MACRO_RATIOS]
+    return profiles.select(
+        *("word", "name", "size"),
+        use="size",
+        kind=_largest(excess, NOTABLE_POINTS, "more", "near average"),
+        nutrients=_numbers(*NUTRIENTS),
+        macros=pl.concat_list((100 * pl.col(MACRO_RATIOS).cast(pl.Float64)).round(1)),
+        parts="top_meal_words",
+        shares="top_shares",
+        members=pl.Series(drawn, dtype=pl.List(pl.List(pl.Float64))),
+    )
+
+
+def macro_ratios(builds: Mapping[str, Build]) -> pl.DataFrame:
+    """The diet word and average daily macro ratios of everyone who has them."""
+    return (
+        builds["diets"]
+        .scan("diets")
+        .join(builds["diet_words"].scan("diet_words"), on="user_id")
+        .select("word", *MACRO_RATIOS)
+        .drop_nulls()
+        .collect()
+    )
+
+
+def dots(people: pl.DataFrame, most: int) -> list[list[float]]:
+    """Percent fat and carbs of up to `most` people. Sorted, so that their order tells nothing."""
+    percents = (pl.col("fat_ratio", "carbs_ratio").cast(pl.Float64) * 200).round() / 2
+    rows = people.select(percents).sort(pl.all())
+    count = min(most, len(rows))
+    return [list(rows.row((2 * place + 1) * len(rows) // (2 * count))) for place in range(count)]

@@ -1,0 +1,67 @@
+"""Where each word lies on its level's map, and which words are nearest to it."""
+
+import numpy as np
+import polars as pl
+from sklearn.manifold import TSNE
+from sklearn.neighbors import NearestNeighbors
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped, unused-ignore]
+
+from diet2vec_assets.hierarchy.arrays import Floats, Ints
+from diet2vec_assets.layout import LEVELS
+from diet2vec_assets.stages.centroids import load_vocabulary
+from diet2vec_assets.stages.stage import Step
+from diet2vec_assets.store.builds import Report
+
+NEIGHBOURS = 5
+PERPLEXITY = 25
+ITERATIONS = 450  # by then the neighbourhoods have formed; more only draws them tighter
+COARSENESS = 0.8  # Barnes-Hut's angle
+
+
+def lay_out(centroids: Floats, seed: int) -> Floats:
+    """Places in the unit square, such that near words lie near each other."""
+    count = len(centroids)
+    if count <= 3:
+        places = np.array([[0, 0], [1, 0], [0.5, 1]])[:count]
+    else:
+        model = TSNE(
+            perplexity=min(PERPLEXITY, (count - 1) / 3),
+            max_iter=ITERATIONS,
+            angle=COARSENESS,
+            random_state=seed % 2**32,
+        )
+        with threadpool_limits(1):  # several threads would add up in no fixed order
+            places = model.fit_transform(centroids)
+    extent = np.ptp(places, axis=0)
+    centred = places - places.min(axis=0) - extent / 2
+    return np.asarray(0.5 + centred / np.maximum(extent, 1e-9), np.float32)
+
+
+def nearest_others(centroids: Floats) -> Ints:
+    """For each word, the indexes of its nearest words, from the nearest on."""
+    if len(centroids) == 1:
+        return np.zeros((1, 0), np.int64)
+    search = NearestNeighbors(n_neighbors=min(NEIGHBOURS, len(centroids) - 1)).fit(centroids)
+    return np.asarray(search.kneighbors(return_distance=False))
+
+
+def lay_out_words(step: Step) -> Report:
+    maps = []
+    for level in LEVELS:
+        if build := step.inputs.get(f"{level}_centroids"):
+            vocabulary = load_vocabulary(build)
+            x, y = lay_out(vocabulary.centroids, step.settings.seed).T
+            nearest = vocabulary.ids[nearest_others(vocabulary.centroids)]
+            columns = {
+                "level": level,
+                "word": pl.Series(vocabulary.ids, dtype=pl.Int32),
+                "x": x,
+                "y": y,
+                "nearest_words": pl.Series(nearest.tolist(), dtype=pl.List(pl.Int32)),
+            }
+            maps.append(pl.DataFrame(columns))
+    step.draft.write("word_maps", pl.concat(maps))
+    return Report(
+        figures={"rows": sum(map(len, maps))},
+        preview=[{"level": words["level"][0], "words": len(words)} for words in maps],
+    )
