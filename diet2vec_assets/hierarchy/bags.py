@@ -10,9 +10,10 @@ from scipy import sparse
 
 from diet2vec_assets.hierarchy.arrays import NO_WORD, Floats, Ints, Sparse, unit
 from diet2vec_assets.hierarchy.clustering import nearest
-from diet2vec_assets.hierarchy.corpus import in_token_order, training_options
+from diet2vec_assets.hierarchy.corpus import training_options
 
 EPOCHS = 8
+START_LENGTH = 3
 UPDATES_PER_WORD = 1200
 LEAST_UPDATES = 1_500_000
 
@@ -40,20 +41,42 @@ def train_table(bags: Sparse, centroids: Floats, size: int, rate: float, seed: i
     """
     from gensim.models import Doc2Vec
 
-    counts = bags.tocoo()
+    budget = sample_tokens(len(centroids))
+    counts = bags[: np.searchsorted(bags.sum(axis=1).cumsum(), budget) + 1].tocoo()
     repeats = counts.data.astype(np.int64)
     tokens = pl.DataFrame({"bag": counts.row.repeat(repeats), "word": counts.col.repeat(repeats)})
     shuffled = tokens[np.random.default_rng(seed).permutation(len(tokens))]
     documents = shuffled.group_by("bag").agg("word").sort("bag")["word"]
-    with training_options(documents, EPOCHS * sample_tokens(len(centroids)), seed) as options:
+    table = _starting_table(bags, size, seed)
+    with training_options(documents, EPOCHS * budget, seed) as options:
+        corpus = {"corpus_file": options.pop("corpus_file")}
         model = Doc2Vec(dm=0, vector_size=size, alpha=rate, **options)
-    table = in_token_order(model, model.syn1neg, len(centroids))
+        model.build_vocab(**corpus)
+        words = [int(word) for word in model.wv.index_to_key]
+        model.syn1neg[:] = table[words]
+        totals = {"total_examples": model.corpus_count, "total_words": model.corpus_total_words}
+        model.train(**corpus, **totals, epochs=model.epochs)
+    table[words] = model.syn1neg
     uses = bags.sum(axis=0)
-    table = unit(table - np.average(table, axis=0, weights=uses))
     seen = np.flatnonzero(uses)
+    # With one word in use, centring would leave nothing.
+    table = unit(table - (len(seen) > 1) * np.average(table, axis=0, weights=uses))
     if len(seen) < len(table):
         table[uses == 0] = table[seen[nearest(centroids[uses == 0], centroids[seen])[0]]]
     return table
+
+
+def _starting_table(bags: Sparse, size: int, seed: int) -> Floats:
+    """The factors of the words' mutual information. From random rows, DBOW ends up unsteadier."""
+    from sklearn.utils.extmath import randomized_svd
+
+    pairs = (bags.T @ bags).tocoo()
+    uses = pairs.sum(axis=1)
+    pairs.data = np.log1p(pairs.data * uses.sum() / uses[pairs.row] / uses[pairs.col])
+    axes, lengths, _ = randomized_svd(pairs.tocsr(), size, n_oversamples=size, random_state=seed)
+    table = np.zeros((len(uses), size), np.float32)
+    table[:, : len(lengths)] = axes * np.sqrt(lengths)
+    return unit(table) * START_LENGTH
 
 
 def embed(bags: Sparse, table: Floats) -> Floats:

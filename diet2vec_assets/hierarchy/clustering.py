@@ -4,10 +4,12 @@ import faiss
 import numpy as np
 
 from diet2vec_assets.hierarchy.arrays import Floats, Ints, membership
+from diet2vec_assets.threads import in_threads
 
 # Small batches would take another code path, whose rounding could break a tie differently.
 faiss.cvar.distance_compute_blas_threshold = 0
 
+DISTANCES_WORTH_THREADS = 5_000_000
 POINTS_PER_WORD = 50
 LEAST_SAMPLE = 60_000
 # Seeding twice as many centroids and merging them finds small groups that k-means++ misses.
@@ -23,6 +25,18 @@ def sample_size(words: int) -> int:
 
 def neighbours(points: Floats, centroids: Floats, count: int = 1) -> tuple[Ints, Floats]:
     """Each point's nearest centroids, and its squared distances to them."""
+    if len(points) * len(centroids) < DISTANCES_WORTH_THREADS:
+        return _search(points, centroids, count)
+    found, distances = zip(
+        *in_threads(lambda part: _search(part, centroids, count), np.array_split(points, 4)),
+        strict=True,
+    )
+    return np.concatenate(found), np.concatenate(distances)
+
+
+def _search(points: Floats, centroids: Floats, count: int) -> tuple[Ints, Floats]:
+    # OpenMP's threads spin as they wait, which on a busy machine is ten times slower than one.
+    faiss.omp_set_num_threads(1)
     unknown = np.isnan(points)
     if not unknown.any():
         distances, found = faiss.knn(points, centroids, count)
@@ -52,10 +66,10 @@ def fit_centroids(sample: Floats, words: int, seed: int) -> Floats:
         centroids = np.nan_to_num(points)
     else:
         centroids = _seed(points, weights, min(SURPLUS * words, len(points)), seed)
-        centroids, sizes = _refine(points, weights, centroids, rounds=3)
+        centroids, sizes = refine(points, weights, centroids, rounds=3)
         centroids = _merge(centroids, sizes, words)
         rounds = np.clip(REFINING_BUDGET / (len(points) * words), LEAST_ROUNDS, MOST_ROUNDS)
-        centroids, _ = _refine(points, weights, centroids, int(rounds))
+        centroids, _ = refine(points, weights, centroids, int(rounds))
     return centroids[np.unique(nearest(points, centroids)[0])]
 
 
@@ -85,7 +99,7 @@ def _seed(points: Floats, weights: Floats, count: int, seed: int) -> Floats:
 
     if count <= FLAT_SEEDING_LIMIT:
         return spread(slice(None), count)
-    coarse, _ = _refine(points, weights, spread(slice(5000), round(count**0.5 / 2)), rounds=5)
+    coarse, _ = refine(points, weights, spread(slice(5000), round(count**0.5 / 2)), rounds=5)
     group, distances = nearest(points, coarse)
     sizes = np.bincount(group, minlength=len(coarse))
     scatter = np.bincount(group, distances * weights, len(coarse)) + 1e-9
@@ -97,11 +111,13 @@ def _seed(points: Floats, weights: Floats, count: int, seed: int) -> Floats:
     )
 
 
-def _refine(
+def refine(
     points: Floats, weights: Floats, centroids: Floats, rounds: int
 ) -> tuple[Floats, Floats]:
     """Lloyd's rounds. Returns the centroids and the weight of their members."""
-    values, known = np.nan_to_num(points), (~np.isnan(points)).astype(np.float32)
+    gaps = np.isnan(points)
+    values, known = np.where(gaps, 0, points), ~gaps if gaps.any() else np.ones((len(points), 1))
+    known = known.astype(np.float32)
     before = None
     for _ in range(rounds):
         group, _ = nearest(points, centroids)

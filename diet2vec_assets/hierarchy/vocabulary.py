@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 
 from diet2vec_assets.hierarchy.arrays import NO_WORD, Floats, Ints
-from diet2vec_assets.hierarchy.clustering import fit_centroids, nearest
+from diet2vec_assets.hierarchy.clustering import nearest
+from diet2vec_assets.hierarchy.consensus import steady_centroids
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Vocabulary:
     @classmethod
     def train(cls, sample: Floats, weights: Floats, words: int, seed: int) -> "Vocabulary":
         """Ids start at 1 with the largest word."""
-        centroids = fit_centroids(sample * weights, words, seed)
+        centroids = steady_centroids(sample * weights, words, seed)
         sizes = np.bincount(nearest(sample * weights, centroids)[0], minlength=len(centroids))
         largest_first = np.argsort(-sizes, kind="stable")
         return cls(centroids[largest_first], weights, np.arange(1, len(centroids) + 1))

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.stages.stage import Mapper, in_threads
+from diet2vec_assets.stages.stage import Mapper
 from diet2vec_assets.store.home import Home
+from diet2vec_assets.threads import in_threads
 
 CONNECT_SECONDS = 4
 SECONDS_WITHOUT_WORKERS = 60

@@ -20,10 +20,11 @@ from diet2vec_assets.pipeline.freshness import (
 from diet2vec_assets.pipeline.graph import CORE, STAGES, required
 from diet2vec_assets.settings import Settings
 from diet2vec_assets.stages.runner import run_stage
-from diet2vec_assets.stages.stage import Context, Mapper, in_threads
+from diet2vec_assets.stages.stage import Context, Mapper
 from diet2vec_assets.store.builds import Build
 from diet2vec_assets.store.forgotten import Forgotten
 from diet2vec_assets.store.home import Home
+from diet2vec_assets.threads import in_threads
 
 if TYPE_CHECKING:
     from diet2vec_assets.sources.inventory import Inventory

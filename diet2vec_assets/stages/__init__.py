@@ -118,7 +118,7 @@ HIERARCHY = [
         "stages.diets:summarise",
         "One row a person: their meal words, and their average day.",
         "diet",
-        ("meals", "meal_vectors", "meal_words"),
+        ("meals", "meal_vectors", "meal_words", "food_vectors", "food_centroids"),
         checks=("most_have_meals",),
     ),
     _encoder(

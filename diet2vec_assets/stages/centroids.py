@@ -48,6 +48,7 @@ def train(step: Step) -> Report:
     step.draft.facts |= {
         "far": float(np.quantile(distances, FAR_QUANTILE)) + 1e-4,
         "variance": variance,
+        "items": items,
     }
     latest = history.filter(pl.col("training") == pl.col("training").max())
     enough = asked is None or len(vocabulary) == asked

@@ -5,10 +5,10 @@ import polars as pl
 from scipy import sparse
 
 from diet2vec_assets.hierarchy.arrays import Sparse, flatten, offsets
-from diet2vec_assets.hierarchy.diets import DietEncoder
+from diet2vec_assets.hierarchy.diets import DietEncoder, Diets
 from diet2vec_assets.stages import shared, vectors
 from diet2vec_assets.stages.centroids import load_vocabulary
-from diet2vec_assets.stages.diets import AVERAGE_MEAL
+from diet2vec_assets.stages.diets import AVERAGE_MEAL, FOOD_SHARES
 from diet2vec_assets.stages.shards import sample
 from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Build, Report, digest
@@ -28,17 +28,22 @@ def meal_word_bags(rows: pl.DataFrame, values: str, diets: Build) -> Sparse:
     return sparse.csr_array((data, indexes, offsets(rows[values])), shape)
 
 
+def _as_diets(rows: pl.DataFrame, diets: Build) -> Diets:
+    return Diets(
+        meal_word_bags(rows, "_counts", diets),
+        meal_word_bags(rows, "_weights", diets),
+        rows[AVERAGE_MEAL].to_numpy(),
+        rows[FOOD_SHARES].to_numpy() if FOOD_SHARES in rows else np.zeros((len(rows), 0)),
+    )
+
+
 def train_encoder(step: Step) -> Report:
     settings, diets = step.settings, step["diets"]
     rows = sample(diets, "diets", MOST_PEOPLE_SAMPLED, settings.seed)
     rows = rows.filter(pl.col("_centroids").list.len() > 0)
+    centroids = load_vocabulary(step["meal_centroids"]).centroids
     encoder = DietEncoder.train(
-        meal_word_bags(rows, "_counts", diets),
-        meal_word_bags(rows, "_weights", diets),
-        rows[AVERAGE_MEAL].to_numpy(),
-        load_vocabulary(step["meal_centroids"]).centroids,
-        size=settings.diet_size,
-        seed=settings.seed,
+        _as_diets(rows, diets), centroids, settings.diet_size, settings.seed
     )
     step.draft.save_model(vars(encoder))
     seen = flatten(rows["_centroids"]).n_unique() / diets.facts["meal_words"]
@@ -55,6 +60,5 @@ def _encode_shard(step: Step, shard: str) -> None:
     made_from = digest(diets.shards["diets"][shard]["digest"], encoder.version)
     if not step.draft.reuse(step.name, shard, made_from):
         rows = diets.read("diets", shard)
-        weights = meal_word_bags(rows, "_weights", diets)
-        encoded = shared.once(load_encoder, encoder).encode(weights, rows[AVERAGE_MEAL].to_numpy())
+        encoded = shared.once(load_encoder, encoder).encode(_as_diets(rows, diets))
         vectors.write(step, rows.select("user_id"), encoded, shard, made_from)

@@ -1,17 +1,25 @@
 """Each person's diet: how often and how much they eat of each meal word, and their average day."""
 
+import numpy as np
 import polars as pl
+from scipy import sparse
 
-from diet2vec_assets.hierarchy.arrays import NO_WORD
-from diet2vec_assets.hierarchy.diets import meal_weights
+from diet2vec_assets.hierarchy.arrays import NO_WORD, Floats, flatten, membership, offsets
+from diet2vec_assets.hierarchy.bags import word_sets
+from diet2vec_assets.hierarchy.diets import meal_weights, soft_memberships
 from diet2vec_assets.layout import MACRO_RATIOS, NUTRIENTS
+from diet2vec_assets.stages import shared
+from diet2vec_assets.stages.centroids import load_vocabulary
+from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.stages.meals import is_complete
 from diet2vec_assets.stages.shards import bucket_of
 from diet2vec_assets.stages.stage import Step
-from diet2vec_assets.stages.vectors import DIMENSIONS
-from diet2vec_assets.store.builds import VECTOR, Check, Report, digest
+from diet2vec_assets.stages.vectors import DIMENSIONS, with_gaps
+from diet2vec_assets.store.builds import VECTOR, Build, Check, Report, digest
 
-AVERAGE_MEAL = "_average_meal"
+AVERAGE_MEAL, FOOD_SHARES = "_average_meal", "_food_shares"
+# Foods times food words. Past this the words are fine enough to do without soft membership.
+MOST_MEMBERSHIPS = 30_000_000
 
 
 def summarise(step: Step) -> Report:
@@ -34,7 +42,10 @@ def summarise(step: Step) -> Report:
 def _summarise_bucket(step: Step, bucket: str) -> None:
     records = step["meal_words"].shards["meal_words"]
     shards = [shard for shard in records if bucket_of(shard) == bucket]
-    made_from = digest([records[shard]["digest"] for shard in shards])
+    centroids = step["food_centroids"]
+    is_small = centroids.facts["items"] * centroids.report.figures["words"] <= MOST_MEMBERSHIPS
+    foods = step["food_vectors"].version if is_small else ""
+    made_from = digest([records[shard]["digest"] for shard in shards], foods)
     if step.draft.reuse("diets", bucket, made_from):
         return
     bags = (
@@ -57,7 +68,37 @@ def _summarise_bucket(step: Step, bucket: str) -> None:
         .drop(pl.selectors.starts_with(VECTOR))
         .sort("user_id")
     )
+    if is_small:
+        diets = diets.with_columns(pl.Series(FOOD_SHARES, _food_shares(step, shards, diets)))
     step.draft.write("diets", diets, bucket, made_from)
+
+
+def _food_shares(step: Step, shards: list[str], diets: pl.DataFrame) -> Floats:
+    """People by food words. A meal's weight is split evenly among its foods."""
+    foods = shared.once(_food_vectors, step["food_vectors"])
+    eaten = sparse.csr_array((len(diets), len(foods)), dtype=np.float64)
+    for shard in shards:
+        meals = step["meals"].read("meals", shard, ["user_id", "calories", "_foods"])
+        sets = word_sets(offsets(meals["_foods"]), flatten(meals["_foods"]).to_numpy(), len(foods))
+        weights = meal_weights(meals["calories"].to_numpy()) / np.diff(sets.indptr).clip(1)
+        person = diets["user_id"].search_sorted(meals["user_id"]).to_numpy()
+        eaten += membership(person, len(diets), weights) @ sets
+    used = np.unique(eaten.indices)
+    centroids = step["food_centroids"]
+    vocabulary = load_vocabulary(centroids)
+    shares: Floats = eaten[:, used] @ soft_memberships(
+        foods[used] * vocabulary.weights, vocabulary.centroids, centroids.facts["variance"]
+    )
+    return np.asarray(shares / shares.sum(axis=1, keepdims=True).clip(1e-9), np.float32)
+
+
+def _food_vectors(build: Build) -> Floats:
+    """By food number."""
+    rows = build.scan("food_vectors").collect()
+    numbers, vectors = rows[NUMBER].to_numpy(), with_gaps(rows)
+    table = np.full((numbers.max() + 1, vectors.shape[1]), np.nan, np.float32)
+    table[numbers] = vectors
+    return table
 
 
 def _word_counts(step: Step, shard: str) -> pl.DataFrame:

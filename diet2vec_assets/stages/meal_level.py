@@ -41,7 +41,6 @@ def train_encoder(step: Step) -> Report:
     meals = sample(step["meals"], "meals", tokens, settings.seed, ["_foods"])
     sets = food_word_sets(meals["_foods"], step["food_words"])
     sets = sets[np.diff(sets.indptr) > 0]
-    sets = sets[: np.searchsorted(sets.indptr, tokens)]
     if not sets.nnz:
         return Report(skipped="No meal holds a food that has a word.")
     encoder = MealEncoder.train(sets, centroids, settings.meal_size, settings.seed)

@@ -3,16 +3,15 @@
 import logging
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import partial
-from os import cpu_count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from diet2vec_assets.settings import Settings
 from diet2vec_assets.store.builds import Build, Draft
 from diet2vec_assets.store.forgotten import Forgotten
+from diet2vec_assets.threads import in_threads
 
 if TYPE_CHECKING:
     from diet2vec_assets.sources.inventory import Inventory
@@ -21,7 +20,6 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 Mapper: TypeAlias = Callable[[Callable[[Any], Any], Sequence[Any]], Iterator[Any]]
 
-MOST_THREADS = 4  # each holds a shard in memory
 SECONDS_BETWEEN_PROGRESS = 5
 
 log = logging.getLogger("diet2vec")
@@ -44,14 +42,6 @@ class Stage:
     trained: bool = False  # stays frozen when the data changes
     by_default: bool = True  # part of a plain `diet2vec run`
     revision: int = 1  # raise it when a change in the code changes the result
-
-
-def in_threads(function: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
-    with ThreadPoolExecutor(min(cpu_count() or 1, MOST_THREADS)) as pool:
-        try:
-            yield from pool.map(function, items)
-        finally:
-            pool.shutdown(cancel_futures=True)
 
 
 def _no_files() -> "Inventory":

@@ -1,0 +1,22 @@
+"""Spread work over this machine's cores. NumPy, Polars and faiss all release Python's lock."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+MOST_THREADS = 4  # each may hold a shard in memory
+PREFIX = "diet2vec"
+
+
+def in_threads(function: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
+    """Results in order. Work that is already in one of these threads stays there."""
+    if len(items) < 2 or threading.current_thread().name.startswith(PREFIX):
+        yield from map(function, items)
+        return
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS), PREFIX) as pool:
+        try:
+            yield from pool.map(function, items)
+        finally:
+            pool.shutdown(cancel_futures=True)
