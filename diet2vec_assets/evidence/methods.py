@@ -1,0 +1,132 @@
+"""The findings in words, and a methods paragraph whose every number comes from the run."""
+
+from collections.abc import Mapping
+from importlib.metadata import version
+from typing import Any
+
+import polars as pl
+
+from diet2vec_assets.evidence import judging, stability, structure
+from diet2vec_assets.evidence.prose import listed
+from diet2vec_assets.hierarchy.foods import PER_CALORIE, WINSOR_LIMIT
+from diet2vec_assets.layout import LEVELS
+from diet2vec_assets.stages.stage import Step
+from diet2vec_assets.store.builds import Report
+
+TOPICS = {
+    "structure": "diet_word_counts",
+    "stability": "diet_stability",
+    "comparison": "method_comparison",
+}
+DESIGN_WORDS = {
+    "weight": "survey weights",
+    "stratum": "{strata:,} strata",
+    "psu": "{units:,} primary sampling units",
+}
+
+
+def write(step: Step) -> Report:
+    facts = {topic: step[name].facts for topic, name in TOPICS.items() if name in step.inputs}
+    findings = pl.DataFrame(
+        [(topic, found["verdict"], found["finding"]) for topic, found in facts.items()],
+        dict.fromkeys(("topic", "verdict", "text"), pl.String),
+        orient="row",
+    )
+    parts = [_data(step), _hierarchy(step)]
+    parts += [describe(facts[topic]) for topic, describe in TESTS.items() if topic in facts]
+    if "diet_prevalence" in step.inputs:
+        parts.append(_estimates(step["diet_prevalence"].facts))
+    text = " ".join(parts)
+    step.draft.write("findings", findings)
+    step.draft.write("methods", pl.DataFrame({"text": [text]}))
+    return Report(figures={"findings": len(findings)}, preview=findings.to_dicts())
+
+
+def _data(step: Step) -> str:
+    entries, meals = step["entries"], step["meals"]
+    people = step["diets"].scan("diets").select(pl.len(), pl.col("days").median()).collect().row(0)
+    simulated = not entries.recipe.get("settings", {}).get("paths", True)
+    text = (
+        f"We analysed {entries.total('entries'):,} entries in the "
+        f"{'simulated ' * simulated}food diaries of {people[0]:,} "
+        f"{'person' if people[0] == 1 else 'people'} (median days recorded: {people[1]:g}), "
+        f"which formed {meals.total('meals'):,} meals."
+    )
+    flow = step["flow"].read("flow").filter(pl.col("excluded") > 0)
+    excluded = [
+        f"{count:,} {unit} ({description.removeprefix('Excluded: ')})"
+        for unit, description, count in flow.select("unit", "description", "excluded").iter_rows()
+    ]
+    text += f" Exclusions were: {listed(excluded)}." if excluded else " Nothing was excluded."
+    if flagged := meals.total("days", "implausible"):
+        text += f" The {flagged:,} days of implausible energy were kept."
+    return text
+
+
+def _estimates(facts: Mapping[str, Any]) -> str:
+    start = f"Prevalences and profiles of {facts['people']:,} people"
+    library = f"by Taylor linearisation (svy {version('svy')}), with logit intervals for shares"
+    if not facts["design"]:
+        return f"{start} are unweighted, and their errors assume a simple random sample, {library}."
+    used = listed([DESIGN_WORDS[part].format(**facts) for part in facts["design"]])
+    lonely = " A stratum with one sampling unit was centred on the grand mean."
+    return (
+        f"{start} use the design's {used}, {library}.{lonely * bool(facts['lonely_strata'])} "
+        "The patterns themselves were derived without weights, and the errors treat them as known."
+    )
+
+
+def _hierarchy(step: Step) -> str:
+    """Settings are read from the models' own recipes, since a frozen model outlives a run."""
+    models = [step[f"{level}_{part}"] for level in LEVELS for part in ("encoder", "centroids")]
+    used = {key: value for model in models for key, value in model.recipe["settings"].items()}
+    words = {level: step[f"{level}_centroids"].report.figures["words"] for level in LEVELS}
+    known = [name for name in step["foods"].facts["nutrients"] if name in PER_CALORIE]
+    nutrients = (
+        f" and by the square roots of {len(known)} nutrients per kcal, which made up "
+        f"{1 - used['name_weight']:.0%} of the squared distance between foods"
+    )
+    return (
+        f"Dietary patterns were derived with diet2vec {version('diet2vec')} (seed {used['seed']}; "
+        f"gensim {version('gensim')}). Each of {step['foods'].total('foods'):,} foods was "
+        f"described by a {used['name_size']}-dimensional skip-gram embedding of its name"
+        f"{nutrients * bool(known)}; each dimension was scaled by its median deviation and "
+        f"winsorised at {WINSOR_LIMIT}. k-means divided the foods into {words['food']:,} food "
+        f"words. A meal was the normalised sum of the {used['meal_size']}-dimensional distributed "
+        "bag-of-words (DBOW) vectors of its distinct food words, with more weight on rarer words, "
+        f"and k-means divided the meals into {words['meal']:,} meal words. A person was described "
+        f"by the {used['diet_size']}-dimensional DBOW vectors of their meal words and by the mean "
+        "of their meal vectors, with meals weighted by the square root of their energy, and "
+        f"k-means divided people into {words['diet']:,} diet words. Food groups and people's "
+        "characteristics were used at no level, and nutrients were features of foods only."
+    )
+
+
+def _structure(facts: Mapping[str, Any]) -> str:
+    found = "found" if facts["verdict"] == "clusters" else "not found"
+    return (
+        f"Cluster structure was tested in {facts['people']:,} people by comparing silhouettes, and "
+        f"the share of people near a cluster boundary, with those of {structure.REFERENCES} "
+        f"normal reference samples of the same covariance, over a range of k; it was {found}."
+    )
+
+
+def _stability(facts: Mapping[str, Any]) -> str:
+    return (
+        f"Stability is the mean Jaccard similarity over {facts['resamples']:,} bootstrap resamples "
+        f"of {facts['people']:,} people (Hennig 2007), in which the diet vectors were held fixed "
+        f"and only their clustering was repeated ({facts['verdict']}, at "
+        f"{stability.STABLE} or more)."
+    )
+
+
+def _comparison(facts: Mapping[str, Any]) -> str:
+    return (
+        f"In {facts['people']:,} people, diet words were compared with as many k-means clusters of "
+        f"the square-rooted energy shares of {facts['groups']} food groups, and of their first "
+        f"{facts['components']} principal components, by stability and by the variance explained "
+        f"in people left out of {judging.RESAMPLES} shared resamples. {facts['finding']}"
+    )
+
+
+TESTS = {"structure": _structure, "stability": _stability, "comparison": _comparison}

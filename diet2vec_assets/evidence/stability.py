@@ -1,0 +1,64 @@
+"""Cluster-wise bootstrap stability (Hennig 2007), as R's `fpc::clusterboot` has it by default."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from diet2vec_assets.hierarchy.arrays import Flags, Floats, Ints
+from diet2vec_assets.hierarchy.vocabulary import Vocabulary
+
+STABLE, DOUBTFUL, DISSOLVED = 0.75, 0.6, 0.5
+
+
+def recluster(points: Floats, words: int, seed: int) -> Vocabulary:
+    """The hierarchy's own clustering, so that the evidence is about what the product does."""
+    return Vocabulary.train(points, np.ones(points.shape[1], np.float32), words, seed)
+
+
+def resamples(people: int, count: int, seed: int) -> Iterator[tuple[Flags, int]]:
+    """Who is in each draw with replacement, and a new seed for clustering them."""
+    rng = np.random.default_rng(seed)
+    for _ in range(count):
+        drawn = np.bincount(rng.integers(people, size=people), minlength=people) > 0
+        yield drawn, int(rng.integers(2**30))
+
+
+def jaccard_matrix(original: Ints, other: Ints, words: int) -> Floats:
+    """Each original cluster against each other one. A cluster without members gets NaN."""
+    shared = np.zeros((words, other.max() + 1))
+    np.add.at(shared, (original, other), 1)
+    sizes = shared.sum(axis=1, keepdims=True)
+    matrix: Floats = shared / np.where(sizes > 0, sizes + shared.sum(axis=0) - shared, np.nan)
+    return matrix
+
+
+def best_jaccards(original: Ints, other: Ints, words: int) -> Floats:
+    best: Floats = jaccard_matrix(original, other, words).max(axis=1)
+    return best
+
+
+def bootstrap_jaccards(points: Floats, labels: Ints, words: int, count: int, seed: int) -> Floats:
+    """Resamples by words: how well each word is found again among the people drawn."""
+    rows = []
+    for drawn, start in resamples(len(points), count, seed):
+        again, _ = recluster(points[drawn], words, start).assign(points[drawn])
+        rows.append(best_jaccards(labels[drawn], again, words))
+    return np.array(rows)
+
+
+def summarise(jaccards: Floats) -> pl.DataFrame:
+    """One row a word. A resample that drew none of its members says nothing about it."""
+    draws, mean = pl.element(), pl.col("jaccard")
+    by_word = pl.Series("draws", jaccards.T.tolist()).list.eval(draws.drop_nans()).to_frame()
+    return by_word.select(
+        jaccard=pl.col("draws").list.mean(),
+        jaccard_se=pl.col("draws").list.std() / pl.col("draws").list.len().sqrt(),
+        dissolved=pl.col("draws").list.eval(draws <= DISSOLVED).list.mean(),
+    ).with_columns(
+        verdict=pl.when(mean >= STABLE)
+        .then(pl.lit("stable"))
+        .when(mean >= DOUBTFUL)
+        .then(pl.lit("doubtful"))
+        .otherwise(pl.lit("unstable"))
+    )

@@ -1,0 +1,76 @@
+"""Shares and means with design-based errors: Taylor linearisation, by the svy library."""
+
+from typing import Any
+
+import polars as pl
+import svy
+
+ESTIMATE = {"est": "estimate", "se": "se", "lci": "ci_low", "uci": "ci_high"}
+
+
+class Survey:
+    """A sample whose design is in whichever of `weight`, `stratum` and `psu` it has.
+
+    Every estimate is for a domain: people with a null stay in the design, so that the errors
+    count every stratum and sampling unit.
+    """
+
+    def __init__(self, design: pl.DataFrame) -> None:
+        # Sampling units are numbered within their stratum, as in NHANES.
+        self._rows = design.select(
+            pl.col("^weight$"), pl.col("^(stratum|psu)$").rank("dense").cast(pl.Int64)
+        )
+        self._design = svy.Design(
+            wgt="weight" if "weight" in design else None,
+            stratum="stratum" if "stratum" in design else None,
+            psu="psu" if "psu" in design else None,
+            singleton="center" if "stratum" in design else None,
+        )
+
+    def _sample(self, values: pl.Series, groups: pl.Series) -> svy.Sample:
+        rows = pl.DataFrame([values.alias("value"), groups.alias("group"), *self._rows])
+        return svy.Sample(rows, self._design)
+
+    def means(self, values: pl.Series, groups: pl.Series) -> pl.DataFrame:
+        """One row a group (a whole number) that has a value. `people` counts those values."""
+        sample = self._sample(values, groups)
+        return _tidy(sample.estimation.mean("value", by="group", drop_nulls=True), "group")
+
+    def shares(self, values: pl.Series, groups: pl.Series) -> pl.DataFrame:
+        """One row for each value within each group. Both are whole numbers."""
+        sample = self._sample(values, groups)
+        # All groups at once would take memory for the covariance of every pair of cells.
+        return pl.concat(
+            _tidy(
+                sample.estimation.prop("value", where=pl.col("group") == group, drop_nulls=True),
+                "value",
+            ).with_columns(group=pl.lit(group, pl.Int64))
+            for group in groups.filter(values.is_not_null()).drop_nulls().unique().sort()
+        )
+
+    def counts(self) -> dict[str, int]:
+        """The numbers of strata, of sampling units, and of strata with only one of them."""
+        units = self._rows.select("^(stratum|psu)$")
+        units = units.unique() if "psu" in units else units
+        strata = (
+            units["stratum"].unique_counts()
+            if "stratum" in units
+            else pl.Series([], dtype=pl.Int64)
+        )
+        return {
+            "strata": len(strata),
+            "units": len(units) if "psu" in units else 0,
+            "lonely_strata": int((strata == 1).sum()),
+        }
+
+
+def _tidy(estimates: Any, key: str) -> pl.DataFrame:
+    """Without degrees of freedom there is no error to give, which is not an error of zero."""
+    table: pl.DataFrame = estimates.to_polars().rename(ESTIMATE)
+    errors = pl.col("se", "ci_low", "ci_high").cast(pl.Float64).fill_nan(None)
+    return table.filter(pl.col("n") > 0).select(
+        pl.col(key).cast(pl.Int64),
+        pl.col("n").cast(pl.Int64).alias("people"),
+        pl.col("estimate").cast(pl.Float64).fill_nan(None),
+        pl.when(pl.col("df") > 0).then(errors).name.keep(),
+    )
