@@ -3,6 +3,7 @@
 import os
 import tempfile
 from pathlib import Path
+from urllib.parse import quote
 
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.pipeline.session import ensure
@@ -16,8 +17,31 @@ def write_atlas(out: PathLike | None = None, *, home: PathLike = "data") -> Path
     """Write the atlas to `out`, by default `atlas.html` in the home. It is built if it is stale."""
     store = Home(home)
     file = _destination(store.path / ATLAS_FILE if out is None else out, store)
-    page = ensure(store, "atlas")["atlas"].folder / ATLAS_FILE
+    page = ensure(store, "nutrient_groups", "atlas")["atlas"].folder / ATLAS_FILE
     return _write(file, page.read_bytes(), private=False)
+
+
+def write_person_page(
+    user: str | int, out: PathLike | None = None, *, home: PathLike = "data"
+) -> Path:
+    """Write one person's page to `out`, by default `diet-USER.html` in the working folder."""
+    from diet2vec_assets.report import person
+
+    store, user = Home(home), str(user)
+    file = _destination(_file_name(user) if out is None else out, store)
+    if file.is_relative_to(store.path):
+        raise Refusal(
+            "A person's page cannot go in the home, where it would outlast `forget`. "
+            "Name a file elsewhere with --out."
+        )
+    builds = {name: build for name, build in store.published().items() if not build.report.skipped}
+    found = person.find(builds, user)
+    return _write(file, person.page(builds, found, {}).encode(), private=True)
+
+
+def _file_name(user: str) -> str:
+    """Quoting keeps it in one folder whatever the id, and gives no two ids the same name."""
+    return f"diet-{quote(user, safe='@')}.html"
 
 
 def _destination(out: PathLike, home: Home) -> Path:

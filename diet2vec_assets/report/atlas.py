@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from diet2vec_assets.report import charts
 from diet2vec_assets.report.audit import audit, is_simulated
+from diet2vec_assets.report.groups import nutrient_groups
 from diet2vec_assets.report.levels import explorer
 from diet2vec_assets.report.pages import render, source
 from diet2vec_assets.report.stages import ATLAS_FILE
@@ -34,6 +35,7 @@ def build(step: Step) -> Report:
             label: builds[name].total(name) for name, label in COUNTED.items() if name in builds
         },
         audit=audit(builds),
+        groups=nutrient_groups(builds),
         data={
             "levels": levels,
             "nutrients": list(NUTRIENT_LABELS.values()),

@@ -28,13 +28,23 @@ def audit(builds: Mapping[str, Build]) -> dict[str, Any]:
             for action, counts in build.facts["reasons"].items()
             for reason, rows in counts.items()
         ],
-        "checks": [
-            {"asset": name, "passed": check.passed, "message": check.message}
-            for name, build in builds.items()
-            for kind, check in build.report.checks.items()
-            if not check.passed or kind.startswith("most_")
-        ],
+        "checks": _checks(builds),
     }
+
+
+def _checks(builds: Mapping[str, Build]) -> list[dict[str, Any]]:
+    """The warnings, then the checks on the data that passed. Each message is given once."""
+    found = [
+        (check.passed, check.message, name)
+        for name, build in builds.items()
+        for kind, check in build.report.checks.items()
+        if not check.passed or kind.startswith("most_")
+    ]
+    rows: dict[str, dict[str, Any]] = {}
+    for passed, message, name in sorted(found, key=lambda row: row[0]):
+        rows.setdefault(message, {"passed": passed, "message": message, "assets": []})
+        rows[message]["assets"].append(name)
+    return list(rows.values())
 
 
 def is_simulated(builds: Mapping[str, Build]) -> bool:

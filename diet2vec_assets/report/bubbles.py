@@ -8,6 +8,7 @@ from diet2vec_assets.hierarchy.arrays import Floats
 COVERED = 0.17  # of the unit square
 LARGEST, SMALLEST = 0.065, 0.0028
 SPACING = 1.08
+MARGIN = 0.025  # for the outermost bubbles to give way into
 ROUNDS = 80
 NEIGHBOURS = 12
 
@@ -25,7 +26,9 @@ def spread(places: Floats, radius: Floats) -> Floats:
     if len(places) == 1:
         return places
     # Bubbles at the very same place would have no direction to part in.
-    moved = places + np.random.default_rng(0).normal(0, 1e-5, places.shape)
+    moved = (
+        MARGIN + (1 - 2 * MARGIN) * places + np.random.default_rng(0).normal(0, 1e-5, places.shape)
+    )
     for _ in range(ROUNDS):
         nearest = KDTree(moved).query(moved, min(NEIGHBOURS, len(moved)))[1][:, 1:]
         away = moved[:, None] - moved[nearest]

@@ -24,6 +24,8 @@ STAGES = [
         optional=(
             *("entries", "food_tables", "users", "weights"),
             *("meals", "meal_words", "diets", "diet_words"),
+            # Optional, because the atlas would be skipped with it where foods have no nutrients.
+            "nutrient_groups",
         ),
         by_default=False,
     ),

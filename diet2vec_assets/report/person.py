@@ -1,0 +1,122 @@
+"""A printable page about one person. It is never stored in the home, and it has no script."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+import vl_convert
+from markupsafe import Markup
+
+from diet2vec_assets.errors import Refusal
+from diet2vec_assets.layout import SLOTS
+from diet2vec_assets.report import charts, levels
+from diet2vec_assets.report.audit import is_simulated
+from diet2vec_assets.report.pages import render
+from diet2vec_assets.report.style import COLOURS
+from diet2vec_assets.stages.entries import buckets
+from diet2vec_assets.stages.foods import NUMBER
+from diet2vec_assets.stages.meals import is_complete
+from diet2vec_assets.stages.shards import bucket_of
+from diet2vec_assets.store.builds import Build
+
+MEALS_SHOWN = 6
+FOODS_A_MEAL = 4
+
+
+def find(builds: Mapping[str, Build], user: str) -> dict[str, Any]:
+    """A person's row of `diets`, with their diet word."""
+    if "diet_words" not in builds:
+        raise Refusal("This home has no diary, so it has no people.")
+    diets, words = (
+        builds[name].scan(name).filter(user_id=user) for name in ("diets", "diet_words")
+    )
+    rows = diets.join(words.select("user_id", "word"), on="user_id").collect()
+    if rows.is_empty():
+        raise Refusal("No diary in this home has this user_id.", user)
+    return rows.row(0, named=True)
+
+
+def page(builds: Mapping[str, Build], person: dict[str, Any], swaps: dict[str, Any]) -> str:
+    patterns = builds["diet_words"].read("diet_word_profiles")
+    pattern = next(
+        iter(patterns.filter(pl.col("word").eq_missing(person["word"])).to_dicts()), None
+    )
+    return render(
+        "person.html",
+        simulated=is_simulated(builds),
+        person=person,
+        pattern=pattern,
+        people=patterns["size"].sum(),
+        triangle=_triangle(builds, person) if person["fat_ratio"] is not None else None,
+        meals=usual_meals(builds, person["user_id"]).to_dicts(),
+        swaps=swaps,
+    )
+
+
+def _triangle(builds: Mapping[str, Build], person: dict[str, Any]) -> str:
+    """An SVG that holds only numbers and the chart's own words."""
+    everyone = levels.macro_ratios(builds)
+    members = everyone.filter(pl.col("word").eq_missing(person["word"]))
+    dots = {
+        "everyone": levels.dots(everyone, levels.EVERYONE_DRAWN),
+        "members": levels.dots(members, levels.MEMBERS_DRAWN),
+    }
+    datasets: dict[str, Any] = {
+        name: [{"fat": fat, "carbs": carbs} for fat, carbs in found] for name, found in dots.items()
+    }
+    own = {name: 100 * person[f"{name}_ratio"] for name in ("fat", "carbs")}
+    datasets["marked"] = [{**own, "label": "you"}]
+    params = [{"name": "colour", "value": COLOURS[3]}]
+    spec = charts.macro_triangle() | {"datasets": datasets, "params": params}
+    return Markup(vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))
+
+
+def _own_meals(builds: Mapping[str, Build], user: str) -> pl.DataFrame:
+    """A meal and its word share a row number, and one bucket of shards holds all of a diary."""
+    bucket = str(buckets(pl.Series([user])).item())
+    shards = [shard for shard in builds["meals"].shards["meals"] if bucket_of(shard) == bucket]
+    columns = ["user_id", "slot", "calories", "incomplete", "_foods"]
+    return pl.concat(
+        builds["meals"]
+        .read("meals", shard, columns)
+        .hstack(builds["meal_words"].read("meal_words", shard, ["word"]))
+        .filter(user_id=user)
+        for shard in shards
+    )
+
+
+def usual_meals(builds: Mapping[str, Build], user: str) -> pl.DataFrame:
+    """A person's commonest meal words, with the foods that they themselves log in each."""
+    meals = _own_meals(builds, user).drop_nulls("word")
+    usual = (
+        meals.group_by("word")
+        .agg(
+            times=pl.len(),
+            slot=pl.col("slot").drop_nulls().mode().sort().first(),
+            calories=pl.col("calories").filter(is_complete("calories")).mean(),
+        )
+        .sort("times", "calories", "word", descending=[True, True, False], nulls_last=True)
+        .head(MEALS_SHOWN)
+    )
+    eaten = meals.select("word", pl.col("_foods").list.unique().alias(NUMBER))
+    eaten = eaten.explode(NUMBER, empty_as_null=False)
+    foods = builds["foods"].scan("foods").select(NUMBER, "food_name")
+    own_foods = (
+        foods.filter(pl.col(NUMBER).is_in(eaten[NUMBER].unique().implode()))
+        .drop_nulls()
+        .collect()
+        .join(eaten, on=NUMBER)
+        .group_by("word", "food_name")
+        .len()
+        .sort("len", "food_name", descending=[True, False])
+        .group_by("word")
+        .agg(foods=pl.col("food_name").head(FOODS_A_MEAL))
+    )
+    names = builds["meal_words"].read("meal_word_profiles").select("word", "name")
+    in_the_day = pl.col("slot").cast(pl.String).cast(pl.Enum(SLOTS))
+    return (
+        usual.join(names, on="word", maintain_order="left")
+        .join(own_foods, on="word", how="left", maintain_order="left")
+        .with_columns(pl.col("foods").fill_null([]))
+        .sort(in_the_day, nulls_last=True, maintain_order=True)
+    )
