@@ -1,0 +1,56 @@
+import argparse
+import shlex
+import sys
+import textwrap
+
+from diet2vec_assets.cli.flags import add_settings, setting_changes
+from diet2vec_assets.cli.output import command, print_json, printable
+from diet2vec_assets.outcomes.templates import RISKS
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("users", nargs="*", metavar="USER", help="default: everyone")
+    parser.add_argument("--risk", choices=RISKS, help="only people at this churn risk")
+    parser.add_argument("--diet-word", type=int, metavar="N", help="only people with this word")
+    parser.add_argument(
+        "--examples", action="store_true", help="only one message for each diet word and risk"
+    )
+    parser.add_argument(
+        "--write-templates", metavar="FILE", help="copy the built-in templates there, to edit"
+    )
+    add_settings(parser, "message_templates")
+
+
+def main(options: argparse.Namespace) -> None:
+    from diet2vec_assets.outcomes import api
+
+    if path := options.write_templates:
+        api.write_templates(path)
+        use = command(f"messages --message-templates {shlex.quote(path)}", options.home)
+        if options.json:
+            print_json({"written": path})
+        else:
+            print(printable(f"Edit {path}, then use it with: {use}"))
+        return
+    rows = api.support_messages(
+        options.home,
+        options.users,
+        risk=options.risk,
+        diet_word=options.diet_word,
+        **setting_changes(options, {}),
+    )
+    if options.examples:
+        rows = rows.unique(["diet_word", "risk"], keep="first", maintain_order=True)
+        rows = rows.sort("diet_word", nulls_last=True, maintain_order=True)
+    if reason := api.why_no_churn_risk(options.home):
+        print(f"Churn risk is unknown. {reason}", file=sys.stderr)
+    if options.json:
+        print_json(rows.to_dicts())
+        return
+    for row in rows.iter_rows(named=True):
+        chance = "" if row["churn_risk"] is None else f" ({row['churn_risk']:.0%})"
+        diet = f"diet {row['diet_word']}, {row['diet_name']}" if row["diet_name"] else "no diet"
+        print(printable(f"{row['user_id']} | risk {row['risk']}{chance} | {diet}"))
+        print(textwrap.indent(textwrap.fill(printable(row["message"]), 96), "  "), end="\n\n")
+    if rows.is_empty():
+        print("Nobody matches.")

@@ -1,0 +1,69 @@
+import argparse
+from typing import Any
+
+from diet2vec_assets.cli.flags import add_settings, setting_changes
+from diet2vec_assets.cli.output import command, print_json, print_table, printable
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "columns",
+        nargs="*",
+        metavar="COLUMN",
+        help="columns of the users table to predict too (default: as before)",
+    )
+    shown = parser.add_mutually_exclusive_group()
+    shown.add_argument(
+        "--forecasts", action="store_true", help="list each active person's risk and weight change"
+    )
+    shown.add_argument(
+        "--predictions", action="store_true", help="list the held-out predictions that were scored"
+    )
+    add_settings(
+        parser, "cutoff", "horizon_days", "churn_days", "outcome_columns", "outcome_covariates"
+    )
+
+
+def main(options: argparse.Namespace) -> None:
+    from diet2vec_assets.outcomes import api
+
+    settings = setting_changes(options, {})
+    if options.columns:
+        settings["outcome_columns"] = options.columns
+    read = api.outcome_predictions if options.predictions else api.outcome_scores
+    read = api.outcome_forecasts if options.forecasts else read
+    rows = read(options.home, **settings).to_dicts()
+    if options.json:
+        print_json(rows)
+    elif options.forecasts or options.predictions:
+        print_table(rows)
+    else:
+        _print_scores(rows, options.home)
+
+
+def _with_interval(row: dict[str, Any], name: str) -> str:
+    form = "+z.3f" if name.endswith("gain") else "z.3f"
+    return f"{row[name]:{form}} ({row[f'{name}_low']:z.3f} to {row[f'{name}_high']:z.3f})"
+
+
+def _print_scores(rows: list[dict[str, Any]], home: str) -> None:
+    from diet2vec_assets.outcomes.results import ESTIMATES
+    from diet2vec_assets.store.home import Home
+
+    settings = Home(home).state().settings
+    for row in rows:
+        print(printable(f"{row['outcome']}: {row['verdict']}"))
+        if not row["skipped"]:
+            source = f"diaries before {row['cutoff']}" if row["cutoff"] else "whole diaries"
+            ahead = f", {row['horizon_days']} days ahead" if row["horizon_days"] else ""
+            print(f"  {row['people']:,} people, from {source}{ahead}")
+            print(f"  Cross-validated {row['metric']}, with 95% intervals:")
+            for name in ESTIMATES:
+                print(f"    {name.replace('_', ' '):14}{_with_interval(row, name)}")
+        print()
+    if all(row["skipped"] for row in rows):
+        print(f"To predict a column of the users table: {command('outcomes COLUMN', home)}")
+    elif covariates := settings.get("outcome_covariates"):
+        print(printable(f"The baseline also knows: {', '.join(covariates)}."))
+    if not settings.get("paths"):
+        print("This is the demo: the diaries are simulated, and the effects planted.")

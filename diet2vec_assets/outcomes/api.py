@@ -1,0 +1,128 @@
+"""Outcomes and support messages as Polars frames. Each function builds what it needs.
+
+Keyword `settings` are the home's settings, such as `cutoff="2025-04-01"`. The home remembers them.
+"""
+
+import os
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from diet2vec_assets.errors import Refusal
+from diet2vec_assets.outcomes import results
+from diet2vec_assets.outcomes.columns import WEIGHT_TREND, column
+from diet2vec_assets.outcomes.results import CHURN, WEIGHT_CHANGE
+from diet2vec_assets.outcomes.templates import BUILT_IN, RISKS
+from diet2vec_assets.outcomes.timeline import NotPredictable
+from diet2vec_assets.pipeline.session import ensure, remembered_settings
+from diet2vec_assets.store.builds import Build
+from diet2vec_assets.store.catalogue import with_input_keys
+from diet2vec_assets.store.home import Home
+
+Folder = str | os.PathLike[str]
+
+
+def outcome_scores(home: Folder = "data", **settings: Any) -> pl.DataFrame:
+    """One row an outcome: scores with and without diet, or in `skipped` why there are none."""
+    build = _built(home, settings, "outcome_scores")["outcome_scores"]
+    if not build.report.skipped:
+        return build.read("outcome_scores")
+    asked = map(results.outcome_name, build.recipe["settings"]["outcome_columns"])
+    reasons = build.facts.get("reasons", {})
+    return results.score_table(
+        results.skipped_row(outcome, reasons.get(outcome, build.report.skipped))
+        for outcome in dict.fromkeys([CHURN, WEIGHT_CHANGE, *asked])
+    )
+
+
+def outcome_predictions(home: Folder = "data", **settings: Any) -> pl.DataFrame:
+    """Each scored person's outcome, beside its prediction by models that did not see it."""
+    builds = _built(home, settings, "outcome_scores")
+    return with_input_keys(_table(builds["outcome_scores"], "outcome_predictions"), builds)
+
+
+def outcome_forecasts(home: Folder = "data", **settings: Any) -> pl.DataFrame:
+    """The churn risk and expected weight change of everyone still logging, highest risk first."""
+    builds = _built(home, settings, "outcome_forecasts")
+    rows = _table(builds["outcome_forecasts"], "outcome_forecasts")
+    return with_input_keys(_by_risk(rows), builds)
+
+
+def support_messages(
+    home: Folder = "data",
+    users: Sequence[str | int] | str | int = (),
+    *,
+    risk: str | None = None,
+    diet_word: int | None = None,
+    **settings: Any,
+) -> pl.DataFrame:
+    """A message for each of these people, or for everyone, highest risk first."""
+    if risk not in (None, *RISKS):
+        raise Refusal(f"There is no risk {risk!r}. The risks are: {', '.join(RISKS)}.")
+    builds = _built(home, settings, "outcome_forecasts", "support_messages")
+    rows = _table(builds["support_messages"], "support_messages")
+    if diet_word is not None and diet_word not in rows["diet_word"].to_list():
+        raise Refusal(f"Nobody has diet word {diet_word}. `diet2vec words diet` lists the words.")
+    if wanted := [str(user) for user in ([users] if isinstance(users, str | int) else users)]:
+        _check_users(wanted, rows["user_id"].to_list())
+        rows = rows.filter(pl.col("user_id").is_in(wanted))
+    for name, value in {"risk": risk, "diet_word": diet_word}.items():
+        rows = rows if value is None else rows.filter(pl.col(name) == value)
+    return with_input_keys(_by_risk(rows), builds)
+
+
+def why_no_churn_risk(home: Folder = "data") -> str:
+    """Why messages go without a churn model, or nothing if they have one."""
+    build = _built(home, {}, "outcome_forecasts")["outcome_forecasts"]
+    return build.report.skipped or str(build.facts["reasons"].get(CHURN, ""))
+
+
+def write_templates(path: Folder) -> None:
+    """Copy the built-in templates to a new file, to edit and use as `message_templates`."""
+    try:
+        with Path(path).expanduser().open("xb") as file:
+            file.write(BUILT_IN.read_bytes())
+    except FileExistsError:
+        raise Refusal("This file exists, and is left as it is.", str(path)) from None
+
+
+def _built(folder: Folder, settings: Mapping[str, Any], *assets: str) -> dict[str, Build]:
+    home = Home(folder)
+    if isinstance(templates := settings.get("message_templates"), os.PathLike):
+        settings = {**settings, "message_templates": os.fspath(templates)}
+    asked = remembered_settings(home).changed(settings)
+    # An asset only skips a column that it lacks, but a typo should be refused and not remembered.
+    names = asked.outcome_columns if "outcome_columns" in settings else []
+    if "outcome_covariates" in settings:
+        names = [*names, *(name for name in asked.outcome_covariates if name != WEIGHT_TREND)]
+    if names:
+        _check_columns(names, home.published()["users"])
+    return ensure(home, *assets, changes=settings)
+
+
+def _check_columns(names: Sequence[str], users: Build) -> None:
+    table = None if users.report.skipped else users.read("users")
+    try:
+        for name in names:
+            column(table, name)
+    except NotPredictable as reason:
+        raise Refusal(str(reason)) from None
+
+
+def _check_users(wanted: Sequence[str], known: Sequence[str]) -> None:
+    for user in sorted({*wanted} - {*known}):
+        nearest = ", ".join(get_close_matches(user, known, cutoff=0))
+        raise Refusal("There is no such user.", f"{user} (nearest: {nearest})")
+
+
+def _table(build: Build, table: str) -> pl.DataFrame:
+    if build.report.skipped:
+        raise Refusal(f"There are no {table.replace('_', ' ')}. {build.report.skipped}")
+    return build.scan(table).collect()
+
+
+def _by_risk(rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.sort("churn_risk", descending=True, nulls_last=True, maintain_order=True)

@@ -1,0 +1,38 @@
+"""Each person's support message."""
+
+import polars as pl
+
+from diet2vec_assets.errors import Refusal
+from diet2vec_assets.outcomes import timeline
+from diet2vec_assets.outcomes.templates import BUILT_IN, read_templates
+from diet2vec_assets.stages.stage import Step
+from diet2vec_assets.store.builds import Report
+
+
+def build(step: Step) -> Report:
+    path = step.context.home / (step.settings.message_templates or BUILT_IN)
+    templates, people = read_templates(path), step["diary_facts"].read("diary_facts")
+    if absent := sorted(templates.diet_words() - {*people["diet_word"]}):
+        raise Refusal(
+            f"The templates have a section for diet word {absent[0]}, which nobody has. "
+            "`diet2vec words diet` lists the words.",
+            str(path),
+        )
+    risks = pl.DataFrame(schema={"user_id": pl.String, "churn_risk": pl.Float64, "risk": pl.String})
+    if "outcome_forecasts" in step.inputs:
+        risks = step["outcome_forecasts"].read("outcome_forecasts", columns=risks.columns)
+    lapsed = pl.when(~timeline.is_active(step.settings.churn_days)).then(pl.lit("lapsed"))
+    people = people.join(risks, on="user_id", how="left", maintain_order="left").with_columns(
+        risk=pl.coalesce(lapsed, "risk", pl.lit("unknown"))
+    )
+    texts = [
+        templates.message(person["diet_word"], person["risk"], person)
+        for person in people.iter_rows(named=True)
+    ]
+    rows = people.select(
+        "user_id", "diet_word", "diet_name", "risk", "churn_risk", message=pl.Series(texts)
+    )
+    step.draft.write("support_messages", rows)
+    return Report(
+        figures={"rows": len(rows)}, preview=rows.group_by("risk").len().sort("risk").to_dicts()
+    )

@@ -1,0 +1,85 @@
+"""A linear model of an outcome, in which diet gets only as much say as it earns."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV
+from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped, unused-ignore]
+
+from diet2vec_assets.outcomes.columns import MOST_CATEGORIES
+
+Matrix = NDArray[np.float64]
+
+DIET_PENALTIES = np.logspace(-1, 5, 19)
+_THREADS = ThreadpoolController()
+
+
+def targets(labels: pl.Series) -> Matrix:
+    """One column for a number, or one for each category in sorted order."""
+    if labels.dtype.is_numeric():
+        return np.asarray(labels.to_numpy(), np.float64)[:, None]
+    categories = labels.unique().sort()
+    return np.column_stack([(labels == name).to_numpy() for name in categories]).astype(np.float64)
+
+
+def _encoded(known: pl.DataFrame, new: pl.DataFrame) -> Matrix:
+    """The baseline of `known` and then of `new` people, scaled by the known ones alone."""
+    columns = [np.zeros(len(known) + len(new))]
+    for seen in known:
+        values = pl.concat([seen, new[seen.name]])
+        if seen.null_count() == len(seen):
+            continue
+        columns.append(values.is_null().to_numpy())
+        if seen.dtype.is_numeric():
+            # Diaries are longer today than at the cut-off, and a line should not be extended.
+            within = values.cast(pl.Float64).clip(*seen.sort().drop_nulls()[[0, -1]])
+            scaled = (within - seen.mean()) / (seen.std() or 1)
+            columns.append(scaled.fill_null(0).to_numpy())
+        else:
+            counts = seen.drop_nulls().alias("name").value_counts().sort("count", "name")
+            names = counts["name"].tail(MOST_CATEGORIES)
+            columns += [values.eq_missing(name).to_numpy() for name in names]
+    return np.column_stack(columns)
+
+
+def _diet_penalty(baseline: Matrix, diet: Matrix, outcome: Matrix) -> float:
+    """Chosen by leave-one-out error on what the baseline leaves unexplained."""
+    both = np.hstack([diet, outcome])
+    left = both - Ridge().fit(baseline, both).predict(baseline)
+    search = RidgeCV(DIET_PENALTIES).fit(left[:, : diet.shape[1]], left[:, diet.shape[1] :])
+    return float(search.alpha_)
+
+
+def predict(
+    baseline: pl.DataFrame,
+    outcome: Matrix,
+    new_baseline: pl.DataFrame,
+    diets: tuple[Matrix, Matrix] | None = None,
+) -> Matrix:
+    """Fit on some people and predict for new ones. `diets` holds the vectors of both, in turn."""
+    with _THREADS.limit(limits=1):  # on matrices this narrow, more threads only wait for each other
+        return _predict(baseline, outcome, new_baseline, diets)
+
+
+def _predict(
+    baseline: pl.DataFrame,
+    outcome: Matrix,
+    new_baseline: pl.DataFrame,
+    diets: tuple[Matrix, Matrix] | None,
+) -> Matrix:
+    inputs, known = _encoded(baseline, new_baseline), len(baseline)
+    is_number = outcome.shape[1] == 1
+    if diets is not None:
+        diet = np.vstack(diets).astype(np.float64) - diets[0].mean(axis=0)
+        diet /= diet[:known].std() or 1
+        penalty = _diet_penalty(inputs[:known], diet[:known], outcome)
+        if not is_number:  # the logistic loss is flatter than the squared one, by this much
+            penalty *= float(outcome.var(axis=0).mean())
+        # Shrinking its columns gives diet its own penalty, and leaves the baseline's light.
+        inputs = np.hstack([inputs, diet / np.sqrt(penalty)])
+    if is_number:
+        fitted = Ridge().fit(inputs[:known], outcome[:, 0])
+        return np.asarray(fitted.predict(inputs[known:]))[:, None]
+    solver = "newton-cholesky" if outcome.shape[1] == 2 else "newton-cg"
+    fitted = LogisticRegression(solver=solver).fit(inputs[:known], outcome.argmax(axis=1))
+    return np.asarray(fitted.predict_proba(inputs[known:]))

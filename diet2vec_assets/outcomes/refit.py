@@ -1,0 +1,73 @@
+"""Run the hierarchy's own stages again, on what was logged before a date."""
+
+import tempfile
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+
+import polars as pl
+
+from diet2vec_assets.errors import Refusal
+from diet2vec_assets.outcomes.stages import REFITTED
+from diet2vec_assets.outcomes.timeline import NotPredictable
+from diet2vec_assets.stages.entries import write_shard
+from diet2vec_assets.stages.runner import run_stages, seal
+from diet2vec_assets.stages.shards import month_of
+from diet2vec_assets.stages.stage import Step
+from diet2vec_assets.store.builds import Build, Draft, Report
+
+
+def fit_before(step: Step, cutoff: date) -> dict[str, Build]:
+    given = {"entries": _entries_before(step, cutoff)}
+    if "food_tables" in step.inputs:
+        given["food_tables"] = _foods_logged(step, given["entries"])
+    try:
+        return _run(step, given)
+    except Refusal:  # the earlier part may be too small for as many words as were asked for
+        settings = step.settings.changed({"food_words": None, "meal_words": None})
+        step = replace(step, context=replace(step.context, settings=settings))
+    try:
+        return _run(step, given)
+    except Refusal as refusal:
+        raise NotPredictable(f"Before the cut-off: {refusal.cause}") from None
+
+
+def encode_whole_diary(step: Step, fitted: Mapping[str, Build]) -> Build:
+    """Everyone's diet vector today, in the space that the outcome models know."""
+    frozen = {stage.name: fitted[stage.name] for stage in REFITTED if stage.trained}
+    return _run(step, {"foods": step["foods"], "meals": step["meals"], **frozen})["diet_vectors"]
+
+
+def _run(step: Step, given: Mapping[str, Build]) -> dict[str, Build]:
+    # The published models have seen the later rows, so nothing may be inherited from them.
+    builds = run_stages(REFITTED, replace(step.context, published={}), given, step.scratch)
+    if reason := builds["diet_vectors"].report.skipped:
+        raise NotPredictable(f"Before the cut-off: {reason}")
+    return builds
+
+
+def _new_draft(step: Step, source: Build) -> Draft:
+    return Draft(Path(tempfile.mkdtemp(dir=step.scratch)), source)
+
+
+def _entries_before(step: Step, cutoff: date) -> Build:
+    entries, month = step["entries"], cutoff.isoformat()[:7]
+    draft = _new_draft(step, entries)
+    for shard, record in entries.shards["entries"].items():
+        if "" < month_of(shard) < month:
+            draft.reuse("entries", shard, record["digest"])
+        elif month_of(shard) == month:
+            rows = entries.read("entries", shard).filter(pl.col("date") < cutoff)
+            if len(rows):
+                write_shard(draft, shard, rows)
+    return seal("entries", draft, Report(), {}, {})
+
+
+def _foods_logged(step: Step, entries: Build) -> Build:
+    """A food table has no dates, so a food counts as existing from when it is first logged."""
+    logged = entries.scan("entries").select("food_id").unique()
+    listed = step["food_tables"].scan("_listed").join(logged, on="food_id", how="semi")
+    draft = _new_draft(step, step["food_tables"])
+    draft.write("_listed", listed.collect(engine="streaming"))
+    return seal("food_tables", draft, Report(), {}, {})

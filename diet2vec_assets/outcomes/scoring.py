@@ -1,0 +1,145 @@
+"""Score every outcome that the data allows, and give the reason for each of the others."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from diet2vec_assets.errors import Refusal
+from diet2vec_assets.outcomes import columns, results, timeline
+from diet2vec_assets.outcomes.columns import LEAST_IN_A_CATEGORY, MOST_CATEGORIES
+from diet2vec_assets.outcomes.features import LEAST_PEOPLE, window_of
+from diet2vec_assets.outcomes.model import Matrix, targets
+from diet2vec_assets.outcomes.results import CHURN, ESTIMATES, WEIGHT_CHANGE
+from diet2vec_assets.outcomes.timeline import NotPredictable
+from diet2vec_assets.outcomes.validation import Comparison, compare
+from diet2vec_assets.stages import vectors
+from diet2vec_assets.stages.stage import Step
+from diet2vec_assets.store.builds import Check, Report
+
+
+def users_of(step: Step) -> pl.DataFrame | None:
+    return step["users"].read("users") if "users" in step.inputs else None
+
+
+def inputs_of(step: Step, people: pl.DataFrame, outcome: str) -> tuple[pl.DataFrame, Matrix]:
+    """These people's baseline and diet vectors."""
+    try:
+        known = columns.baseline(people, users_of(step), step.settings.outcome_covariates, outcome)
+    except NotPredictable as reason:
+        raise Refusal(f"A covariate cannot be used. {reason}") from None
+    return known, vectors.matrix(people).astype(np.float64)
+
+
+def build(step: Step) -> Report:
+    features, rows = step["outcome_features"].read("outcome_features"), []
+    for outcome, find_labels in _outcomes(step, features).items():
+        try:
+            people = _usable(features.join(find_labels(), on="user_id", maintain_order="left"))
+            rows.append(_score(step, outcome, people))
+        except NotPredictable as reason:
+            rows.append(results.skipped_row(outcome, str(reason)))
+    scores = results.score_table(rows)
+    scored = scores.filter(pl.col("skipped").is_null())
+    if scored.is_empty():
+        step.draft.facts["reasons"] = dict(scores.select("outcome", "skipped").iter_rows())
+        return Report(skipped=" ".join(scores["skipped"].unique(maintain_order=True)))
+    step.draft.write("outcome_scores", scores)
+    false_finds = int(scored["diet_adds_when_shuffled"].sum())
+    return Report(
+        figures={"outcomes": len(scored), "helped_by_diet": int(scored["diet_adds"].sum())},
+        preview=scores.select("outcome", "metric", "people", *ESTIMATES, "verdict").to_dicts(),
+        checks={
+            "nothing_found_when_shuffled": Check(
+                not false_finds,
+                f"With shuffled labels, diet seemed to help {false_finds} of {len(scored)} models.",
+            )
+        },
+    )
+
+
+def _outcomes(step: Step, features: pl.DataFrame) -> dict[str, Callable[[], pl.DataFrame]]:
+    def churn() -> pl.DataFrame:
+        window = window_of(step["outcome_features"])
+        return timeline.churn(features, step["meals"].scan("days"), window)
+
+    def weight_change() -> pl.DataFrame:
+        window = window_of(step["outcome_features"])
+        if "weights" not in step.inputs:
+            raise NotPredictable("The input has no weigh-ins.")
+        return timeline.weight_change(features, step["weights"].read("weights"), window)
+
+    asked = {
+        results.outcome_name(name): partial(columns.column, users_of(step), name)
+        for name in step.settings.outcome_columns
+    }
+    return {CHURN: churn, WEIGHT_CHANGE: weight_change, **asked}
+
+
+def _usable(people: pl.DataFrame) -> pl.DataFrame:
+    if len(people) < LEAST_PEOPLE:
+        raise NotPredictable(
+            f"It is known for {len(people)} people with a diet, and a model needs {LEAST_PEOPLE}."
+        )
+    people = columns.without_rare_categories(people)
+    values = people["label"].n_unique()
+    if values < 2 or len(people) < LEAST_PEOPLE:
+        raise NotPredictable(
+            f"A model needs two values or more, {LEAST_IN_A_CATEGORY} people in a category, "
+            f"and {LEAST_PEOPLE} people in such categories."
+        )
+    if values > MOST_CATEGORIES and not people["label"].dtype.is_numeric():
+        raise NotPredictable(f"It has {values} categories, and the limit is {MOST_CATEGORIES}.")
+    return people
+
+
+def _score(step: Step, outcome: str, people: pl.DataFrame) -> dict[str, Any]:
+    seed, observed = step.settings.seed, targets(people["label"])
+    baseline, diet = inputs_of(step, people, outcome)
+    real = compare(baseline, diet, observed, seed)
+    shuffled = compare(baseline, diet, np.random.default_rng(seed).permutation(observed), seed)
+    _write_predictions(step, outcome, people, real.predictions)
+    row: dict[str, Any] = {"outcome": outcome, "metric": real.metric, "people": len(people)}
+    estimates = (real.baseline, real.with_diet, real.gain, shuffled.gain)
+    for name, estimate in zip(ESTIMATES, estimates, strict=True):
+        low, high = np.round(estimate.interval(), 4).tolist()
+        row |= {name: round(estimate.value, 4), f"{name}_low": low, f"{name}_high": high}
+    if "window" in step["outcome_features"].facts:
+        window = window_of(step["outcome_features"])
+        row["cutoff"] = window.cutoff
+        row["horizon_days"] = window.horizon_days if outcome in (CHURN, WEIGHT_CHANGE) else None
+    return row | {
+        "beats_chance": real.beats_chance,
+        "diet_adds": real.diet_adds,
+        "diet_adds_when_shuffled": shuffled.diet_adds,
+        "verdict": _verdict(real),
+    }
+
+
+def _verdict(found: Comparison) -> str:
+    if found.diet_adds:
+        return "Diet adds to the baseline."
+    if found.beats_chance:
+        return "Diet adds nothing to the baseline that these data can show."
+    return "Diet adds nothing that these data can show: the model is no better than chance."
+
+
+def _write_predictions(step: Step, outcome: str, people: pl.DataFrame, predicted: Matrix) -> None:
+    """One row a person, or a person and category. Churn's one row is the chance of churning."""
+    labels, observed = people["label"], targets(people["label"])
+    categories = [None] if labels.dtype.is_numeric() else labels.unique().sort().to_list()
+    rows = pl.concat(
+        people.select(
+            "user_id",
+            outcome=pl.lit(outcome),
+            category=pl.lit(None if outcome == CHURN else category, pl.String),
+            observed=observed[:, place],
+            predicted=predicted[:, place].round(6),
+        )
+        for place, category in enumerate(categories)
+        if category is not False
+    )
+    shard = len(step.draft.shards.get("outcome_predictions", {}))
+    step.draft.write("outcome_predictions", rows, f"{shard:04}")
