@@ -1,0 +1,140 @@
+"""Find a food by a loose or misspelled name, and tell when two names are of one food."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import permutations
+
+import polars as pl
+from rapidfuzz import fuzz, process
+from rapidfuzz.distance import OSA
+
+from diet2vec_assets.hierarchy.food_names import FILLER
+from diet2vec_assets.hierarchy.terms import TERM, stem
+
+ENOUGH_COVER = 0.5
+MISSPELLED, BEGUN = 0.85, 0.7  # what such a term counts for, beside an exact one
+FILLER_WEIGHT = 0.1
+MOST_CANDIDATES = 150
+MOST_TERMS = 12
+# Stems that name one food on the two sides of the Atlantic, or in speech and in a code list.
+SYNONYMS = (
+    "ketchup catsup, coke cola, donut doughnut, porridge oatmeal, crisp chip, prawn shrimp, "
+    "aubergine eggplant, courgette zucchini, rocket arugula, coriander cilantro, mayo mayonnaise"
+)
+SAME = {a: b for pair in SYNONYMS.split(", ") for a, b in permutations(pair.split())}
+
+
+def with_terms(foods: pl.DataFrame) -> pl.DataFrame:
+    """With the stems of each `food_name`: all its `terms`, and the `head` before any comma."""
+
+    def stems(text: pl.Expr) -> pl.Expr:
+        terms = text.str.to_lowercase().str.extract_all(TERM)
+        return terms.list.eval(stem(pl.element())).list.join(" ").fill_null("")
+
+    name = pl.col("food_name")
+    # "Brand - Food" and "Food (Brand)" are how crowd-sourced tables write a name.
+    head = name.str.replace(r"^[^,]+? - (.*\p{L})", "$1").str.extract(r"^\W*([^,(]*)")
+    return foods.with_columns(terms=stems(name), head=stems(head))
+
+
+def _is_slip(term: str, other: str) -> bool:
+    """Whether one is a misspelling of the other. A changed letter makes "coke" of "cake"."""
+    if max(len(term), len(other)) <= 4 and len(term) == len(other):
+        return OSA.distance(term, other) <= 1 and sorted(term) == sorted(other)
+    return OSA.distance(term, other) <= (1 if len(term) < 8 else 2)
+
+
+def _holds(terms: Sequence[str], wanted: Sequence[str]) -> bool:
+    return bool(wanted) and all(
+        term in terms or (len(term) > 3 and any(_is_slip(term, other) for other in terms))
+        for term in wanted
+    )
+
+
+def are_variants(head: str, other: str) -> bool:
+    """Whether one head is within the other, as "milk" is in "skim milk"."""
+    ours, theirs = head.split(), other.split()
+    return _holds(ours, theirs) or _holds(theirs, ours)
+
+
+def overlap(head: str, other: str) -> int:
+    return sum(_holds(other.split(), [term]) for term in head.split() if term not in FILLER)
+
+
+class Finder:
+    def __init__(self, foods: pl.DataFrame) -> None:
+        """`foods` has `food_name`, `terms`, `head` and `people`, and the most eaten come first."""
+        self._foods = foods
+
+    @cached_property
+    def _uses(self) -> pl.DataFrame:
+        terms = self._foods.select(term=pl.col("terms").str.split(" ")).with_row_index("row")
+        return terms.explode("term", empty_as_null=False)
+
+    @cached_property
+    def _vocabulary(self) -> list[str]:
+        return self._uses["term"].unique().sort().to_list()
+
+    def spellings(self, text: str) -> dict[str, dict[str, float]]:
+        """For each term of a text, the known terms that it may mean, and what each counts for."""
+        terms = with_terms(pl.DataFrame({"food_name": [text]}))["terms"][0].split()
+        found = {}
+        for term in terms[:MOST_TERMS]:
+            near = self._near(term) | ({SAME[term]: MISSPELLED} if term in SAME else {})
+            parts = [] if near else self._parts(term)
+            found |= {part: {part: 1.0} for part in parts} or {term: near | {term: 1.0}}
+        return found
+
+    def _near(self, term: str) -> dict[str, float]:
+        if len(term) < 3:
+            return {}
+        known = self._vocabulary
+        close = process.extract(term, known, scorer=OSA.distance, score_cutoff=2, limit=30)
+        slips = {other: MISSPELLED for other, *_ in close if _is_slip(term, other)}
+        if slips or len(term) < 4:
+            return slips
+        return {other: BEGUN for other in known if other.startswith(term)}
+
+    def _parts(self, term: str) -> list[str]:
+        """ "hot" and "dog" for "hotdog"."""
+        known = set(self._vocabulary)
+        splits = ([term[:cut], term[cut:]] for cut in range(3, len(term) - 2))
+        return next((parts for parts in splits if known.issuperset(parts)), [])
+
+    def ranked(self, text: str, others: Callable[[list[list[str]]], pl.DataFrame]) -> pl.DataFrame:
+        """Foods from the best match on, with the share of the text that each has in `cover`.
+
+        `others` gives further foods to consider, for the spellings of each term.
+        """
+        spellings = self.spellings(text)
+        pairs = [(other, term) for term, near in spellings.items() for other in near]
+        wanted = pl.DataFrame(pairs, {"term": pl.String, "meant": pl.String}, orient="row")
+        weight = pl.when(pl.col("meant").is_in(FILLER)).then(1).otherwise(10)
+        hits = self._uses.join(wanted, on="term").unique(["row", "meant"])
+        rows = hits.group_by("row").agg(hits=weight.sum())
+        rows = rows.top_k(MOST_CANDIDATES, by=["hits", "row"], reverse=[False, True])["row"]
+        telling = [list(near) for term, near in spellings.items() if term not in FILLER]
+        further = with_terms(others(telling)).with_columns(people=0)
+        foods = pl.concat([self._foods[rows.sort()], further], how="diagonal_relaxed")
+        scores = [_match(spellings, *row) for row in foods.select("terms", "head", "people").rows()]
+        scored = pl.DataFrame(scores, {"score": pl.Float64, "cover": pl.Float64}, orient="row")
+        return foods.hstack(scored).sort("score", descending=True, maintain_order=True)
+
+    def nearest_names(self, text: str, count: int) -> list[str]:
+        names = self._foods["food_name"].unique(maintain_order=True).to_list()
+        near = process.extract(text, names, scorer=fuzz.QRatio, processor=str.lower, limit=count)
+        return [name for name, *_ in near]
+
+
+def _match(
+    spellings: dict[str, dict[str, float]], terms: str, head: str, people: int
+) -> tuple[float, float]:
+    have, leading = set(terms.split()), set(head.split()) - FILLER
+    weights = [FILLER_WEIGHT if term in FILLER else 1 for term in spellings]
+    found = [max((near.get(term, 0) for term in have), default=0) for near in spellings.values()]
+    cover = sum(map(math.prod, zip(weights, found, strict=True))) / max(sum(weights), 1e-9)
+    unasked = have - FILLER - {term for near in spellings.values() for term in near}
+    # "Apple, raw" is an apple; "Apple juice" and "Pie, apple" are something else.
+    astray = len(leading & unasked) / max(len(leading), 1)
+    return 6 * cover - 0.6 * astray - 0.03 * len(unasked) + 0.15 * math.log1p(people), cover

@@ -1,0 +1,163 @@
+"""Substitutes for foods: alike in role, unlike each other, and better where there is a goal."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import repeat
+
+import numpy as np
+import polars as pl
+
+from diet2vec_assets.advice.goals import FOR, SCORE, Goal
+from diet2vec_assets.advice.names import are_variants, overlap
+from diet2vec_assets.advice.people import Person
+from diet2vec_assets.advice.portions import AS_EATEN, as_eaten, has_too_few_calories, is_alcoholic
+from diet2vec_assets.advice.roles import POPULARITY_GAIN, own_traits
+from diet2vec_assets.advice.shelf import Shelf
+from diet2vec_assets.healthiness.nutrient_score import nutrient_score
+from diet2vec_assets.hierarchy.arrays import Floats
+from diet2vec_assets.layout import NUTRIENTS
+from diet2vec_assets.stages import vectors
+
+CANDIDATES = 300
+ALIKE_IN_FIVE = 2  # of every five swaps, that may share a word or be variants of the food
+SAME_MAKE = 0.5  # a distance in nutrients under which a like name is the same food
+TOO_FAR = 0.62  # of the distance to the average food: beyond it, no goal makes a food a substitute
+FOODS_REVIEWED = 25
+GOAL_GAIN = 1.0
+SHOWN = ("food_id", "food_name", "word", *AS_EATEN, SCORE)
+
+
+def _traits(shelf: Shelf, foods: pl.DataFrame) -> Floats:
+    places, roles = foods["food"].to_numpy(), shelf.roles
+    listed = places < len(shelf.foods)
+    if listed.all():
+        return roles.traits[places]
+    traits = roles.of_others(own_traits(foods, vectors.with_gaps(foods)), shelf.words[places])
+    traits[listed] = roles.traits[places[listed]]
+    return traits
+
+
+def _described(foods: pl.DataFrame) -> pl.DataFrame:
+    kept = ("food_id", "food_name", "word", "head", "serving_g", "servings", *NUTRIENTS)
+    return foods.select(*kept, nutrient_score(), alcoholic=is_alcoholic())
+
+
+def _candidates(
+    shelf: Shelf, foods: pl.DataFrame, goals: Sequence[Goal], person: Person | None, most: int
+) -> pl.DataFrame:
+    """One row for each of these foods (`row`) and each of its substitutes, the best first."""
+    roles, traits = shelf.roles, _traits(shelf, foods)
+    distances = roles.distances(traits, foods["_centroid"].to_numpy(), has_goal=bool(goals))
+    merit = POPULARITY_GAIN * roles.popularity - distances
+    if person is not None:
+        merit += person.liking[: len(shelf.foods)]
+    most = min(most, len(shelf.foods))
+    places = np.argpartition(-merit, most - 1, axis=1)[:, :most].ravel()
+    rows = np.arange(len(foods)).repeat(most)
+    offered = shelf.foods.drop(vectors.DIMENSIONS)[places]
+    replaced = as_eaten(_described(foods)).select(pl.all().name.prefix(FOR))
+    pairs = (
+        _described(offered)
+        .hstack(replaced[rows])
+        .with_columns(
+            offered["small"],
+            offered["large"],
+            row=rows,
+            place=places,
+            merit=merit[rows, places],
+            distance=distances[rows, places] / distances.mean(axis=1).clip(1e-6)[rows],
+            unlike=roles.difference_in_make(traits[rows], roles.traits[places]),
+        )
+    )
+    # The same weight as the food that it replaces, as far as people eat it in that amount.
+    same_weight = pl.when(pl.col("serving_g") > 0).then(pl.col(f"{FOR}grams") / pl.col("serving_g"))
+    pairs = as_eaten(
+        pairs.filter(
+            pl.col("food_id") != pl.col(f"{FOR}food_id"),
+            pl.col(f"{FOR}alcoholic") | ~pl.col("alcoholic"),
+            ~has_too_few_calories(),
+        ).with_columns(servings=same_weight.clip("small", "large").fill_null(pl.col("servings")))
+    )
+    if goals:
+        pairs = _meeting(pairs, goals)
+    return pairs.sort("merit", "place", descending=[True, False])
+
+
+def _meeting(pairs: pl.DataFrame, goals: Sequence[Goal]) -> pl.DataFrame:
+    heavier = pl.col("calories") > 1.3 * pl.col(f"{FOR}calories") + 30
+    gain = pl.sum_horizontal(goal.gain() for goal in goals)
+    return (
+        pairs.filter(
+            *(goal.is_met() for goal in goals),
+            ~heavier.fill_null(False),
+            pl.col("distance") < TOO_FAR,
+        )
+        .with_columns(gain=gain)
+        .with_columns(merit=pl.col("merit") + GOAL_GAIN * pl.col("gain").clip(1e-4).log())
+    )
+
+
+def _varied(pairs: pl.DataFrame, shelf: Shelf, count: int, *, has_goal: bool) -> list[int]:
+    """The best rows that are real alternatives to the food, and to one another."""
+    traits = shelf.roles.traits[pairs["place"].to_numpy()]
+    heads = pairs["head"].to_list()
+    chosen: list[int] = []
+    seen: Counter[int | str] = Counter()
+    rows = pairs.select("head", "word", "unlike", f"{FOR}head", f"{FOR}word").iter_rows()
+    for row, (head, word, unlike, own_head, own_word) in enumerate(rows):
+        room = ALIKE_IN_FIVE * (len(chosen) // 5 + 1)
+        is_near = word == own_word or are_variants(head, own_head)
+        if seen[word] >= room or (is_near and seen["near"] >= room):
+            continue
+        if not has_goal and _is_same_food(head, own_head, unlike):
+            continue
+        gaps = shelf.roles.difference_in_make(traits[row], traits[chosen])
+        if any(map(_is_same_food, repeat(head), (heads[other] for other in chosen), gaps)):
+            continue
+        chosen.append(row)
+        seen.update([word, "near"] if is_near else [word])
+        if len(chosen) == count:
+            break
+    return chosen
+
+
+def _is_same_food(head: str, other: str, unlike: float) -> bool:
+    """Such as bread and toast, or one food under two brands."""
+    return unlike < SAME_MAKE and (are_variants(head, other) or overlap(head, other) > 1)
+
+
+def _shown(pairs: pl.DataFrame, goals: Sequence[Goal], *more: pl.Expr) -> pl.DataFrame:
+    changes = (
+        (pl.col(name) - pl.col(FOR + name)).round(2).alias(f"{name}_change")
+        for name in (*NUTRIENTS, SCORE)
+    )
+    replaced = (FOR + name for name in ("food_id", "food_name", "servings", "grams"))
+    names = pl.lit([goal.name for goal in goals], pl.List(pl.String))
+    return pairs.select(*SHOWN, *changes, *replaced, *more).with_columns(goals=names)
+
+
+def for_food(
+    shelf: Shelf, food: pl.DataFrame, goals: Sequence[Goal], person: Person | None, count: int
+) -> pl.DataFrame:
+    pairs = _candidates(shelf, food, goals, person, max(CANDIDATES, 20 * count))
+    return _shown(pairs[_varied(pairs, shelf, count, has_goal=bool(goals))], goals)
+
+
+def for_person(shelf: Shelf, person: Person, goals: Sequence[Goal], count: int) -> pl.DataFrame:
+    """The best swap for each of the foods that a person eats most, by how much it changes."""
+    foods = person.foods.drop_nulls(["food", "food_name"])
+    # Water is logged most often, but what gives the most energy has the most to change.
+    energy = pl.col("times") * (pl.col("calories") * pl.col("servings")).fill_null(0)
+    rank = pl.min_horizontal(energy.rank("ordinal", descending=True), pl.int_range(pl.len()) + 1)
+    foods = foods.sort(rank, maintain_order=True).head(max(FOODS_REVIEWED, 2 * count))
+    pairs = _candidates(shelf, foods, goals, person, CANDIDATES // 2)
+    per_day = foods["times"].to_numpy()[pairs["row"].to_numpy()] / person.days
+    pairs = pairs.with_columns(times_per_day=per_day)
+    if not goals:
+        pairs = pairs.filter(pl.col("word") != pl.col(f"{FOR}word")).with_columns(gain=1)
+    best = (
+        pairs.unique("row", keep="first", maintain_order=True)
+        .sort(pl.col("gain") * pl.col("times_per_day"), descending=True, maintain_order=True)
+        .unique(["word", f"{FOR}word"], keep="first", maintain_order=True)
+    )
+    return _shown(best.head(count), goals, pl.col("times_per_day").round(3))

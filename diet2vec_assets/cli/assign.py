@@ -1,0 +1,52 @@
+import argparse
+from pathlib import Path
+
+from diet2vec_assets.cli.flags import add_settings, setting_changes
+from diet2vec_assets.cli.output import print_json, print_table, printable
+from diet2vec_assets.settings import READER_SETTINGS
+
+ROWS_SHOWN = 10
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="+", metavar="PATH", type=Path, help="files or folders")
+    parser.add_argument("--out", metavar="DIR", type=Path, help="where to write the words")
+    parser.add_argument("--format", choices=("parquet", "csv", "dta"), default="parquet")
+    add_settings(parser, *READER_SETTINGS)
+
+
+def main(options: argparse.Namespace) -> None:
+    from diet2vec_assets.advice.assignment import assign, check_folder
+    from diet2vec_assets.store.home import Home
+
+    home = Home(options.home)
+    if options.out:
+        check_folder(options.out, home, options.paths)
+    reading = setting_changes(options, home.state().settings.get("columns", {}))
+    result = assign(home, options.paths, reading)
+    files = result.write(options.out, options.format) if options.out else []
+    if options.json:
+        recognised = {row.pop("level"): row for row in result.recognised.to_dicts()}
+        print_json({"recognised": recognised, "warnings": result.warnings, "files": files})
+        return
+    print("How much the model recognised:")
+    print_table(
+        [
+            {name.replace("_", " "): _percent(value) for name, value in row.items()}
+            for row in result.recognised.to_dicts()
+        ],
+        "  ",
+    )
+    if len(strange := result.unrecognised().head(ROWS_SHOWN)):
+        print("\nThe most logged foods that it did not:")
+        print_table(strange.select("food_name", "entries", "word_name").to_dicts(), "  ")
+    if 0 < len(result.diet_words) <= ROWS_SHOWN:
+        print("\nDiet words:")
+        print_table(result.diet_words.drop("next_word").to_dicts(), "  ")
+    for warning in result.warnings:
+        print(f"\nWarning: {printable(warning)}")
+    print("", *files or ["Add --out DIR to write the words as files."], sep="\n")
+
+
+def _percent(value: object) -> object:
+    return f"{value:.1%}" if isinstance(value, float) else value

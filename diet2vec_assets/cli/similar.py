@@ -1,0 +1,72 @@
+import argparse
+import sys
+from typing import TYPE_CHECKING, Any
+
+from diet2vec_assets.cli.output import print_json, print_table, printable
+from diet2vec_assets.errors import Refusal
+
+if TYPE_CHECKING:
+    import polars as pl
+
+HEADINGS = {
+    "calories": "kcal",
+    "fat_g": "fat",
+    "carbs_g": "carbs",
+    "protein_g": "protein",
+    "sodium_mg": "sodium",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_food(parser)
+    parser.add_argument("--meal", nargs="+", metavar="FOOD", help="a meal of these foods")
+    parser.add_argument("--user", help="a person's id")
+    parser.add_argument("--count", type=int, default=10, help="how many (default: %(default)s)")
+
+
+def add_food(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("food", nargs="*", metavar="FOOD", help="a food's id, or a loose name")
+
+
+def say(message: str, options: argparse.Namespace) -> None:
+    """Beside JSON, a remark goes to standard error."""
+    print(printable(message), file=sys.stderr if options.json else sys.stdout)
+
+
+def print_filled(rows: "pl.DataFrame") -> None:
+    """A table without the columns that are unknown throughout."""
+    print_table(rows.select(c.name for c in rows if c.null_count() < len(rows)).to_dicts())
+
+
+def portion(food: dict[str, Any], prefix: str = "") -> str:
+    grams, servings = food[f"{prefix}grams"], food[f"{prefix}servings"]
+    if grams:
+        return f"{grams:,.0f} g" if grams >= 1 else f"{grams:g} g"
+    return f"{servings:.3g} serving{'' if servings == 1 else 's'}"
+
+
+def main(options: argparse.Namespace) -> None:
+    import polars as pl
+
+    from diet2vec_assets.advice import Advisor
+
+    if sum(map(bool, (options.food, options.meal, options.user))) != 1:
+        raise Refusal("Give one of: a food, --meal FOOD..., or --user USER.")
+    advisor = Advisor(options.home)
+    if options.user:
+        rows = shown = advisor.similar_users(options.user, count=options.count)
+    elif options.meal:
+        rows = advisor.similar_meals(options.meal, count=options.count)
+        taken = (advisor.food(food)["food_name"][0] for food in options.meal)
+        say(f"Meals like: {' + '.join(taken)}\n", options)
+        names = pl.col("foods").list.eval(pl.element().struct["food_name"]).list.join(" + ")
+        shown = rows.select("similarity", "slot", kcal="calories", foods=names)
+    else:
+        food = advisor.food(" ".join(options.food)).row(0, named=True)
+        rows = advisor.similar(food["food_id"], count=options.count)
+        say(f"Foods like: {food['food_name']} (id {food['food_id']})\n", options)
+        shown = rows.select("food_name", "distance", "serving_g", *HEADINGS).rename(HEADINGS)
+    if options.json:
+        print_json(rows.to_dicts())
+    else:
+        print_filled(shown)

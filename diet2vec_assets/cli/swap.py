@@ -1,0 +1,66 @@
+import argparse
+from typing import TYPE_CHECKING
+
+from diet2vec_assets.cli.output import print_json
+from diet2vec_assets.cli.similar import HEADINGS, add_food, portion, print_filled, say
+
+if TYPE_CHECKING:
+    import polars as pl
+
+CHANGES = HEADINGS | {
+    "saturated_fat_g": "sat fat",
+    "sugar_g": "sugar",
+    "fiber_g": "fiber",
+    "cholesterol_mg": "cholesterol",
+    "nutrient_score": "score",
+}
+ALWAYS_SHOWN = ("calories", "saturated_fat_g", "sugar_g", "sodium_mg", "protein_g")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    from diet2vec_assets.advice.goals import GOALS
+
+    add_food(parser)
+    parser.add_argument(
+        "--user", help="go through what this person eats most, or suit FOOD to them"
+    )
+    parser.add_argument(
+        "--goal", action="append", default=[], help=f"one of {', '.join(GOALS)}; may be repeated"
+    )
+    parser.add_argument("--count", type=int, default=5, help="how many (default: %(default)s)")
+
+
+def main(options: argparse.Namespace) -> None:
+    from diet2vec_assets.advice import Advisor
+
+    advisor, food = Advisor(options.home), " ".join(options.food) or None
+    rows = advisor.swap(food, user=options.user, goal=options.goal, count=options.count)
+    if rows.is_empty():
+        name = advisor.food(food, user=options.user)["food_name"][0] if food else "their foods"
+        aim = " and meets the goal" if options.goal or not food else ""
+        say(f"Nothing here can stand in for {name}{aim}.", options)
+    elif food:
+        first = rows.row(0, named=True)
+        taken = f"{first['for_food_name']} (id {first['for_food_id']})"
+        say(f"In place of {portion(first, 'for_')} of {taken}:\n", options)
+    if options.json:
+        print_json(rows.to_dicts())
+    elif len(rows):
+        print_filled(_table(rows))
+        print("\nThe figures are the change that one swap makes, in kcal, g or (sodium) mg.")
+
+
+def _table(rows: "pl.DataFrame") -> "pl.DataFrame":
+    import polars as pl
+
+    from diet2vec_assets.advice.goals import GOALS
+
+    aims = [GOALS[name].column for name in rows["goals"][0]]
+    swaps, columns = rows.to_dicts(), {}
+    if "times_per_day" in rows:
+        columns["in place of"] = [f"{s['for_food_name']}, {portion(s, 'for_')}" for s in swaps]
+        columns["a week"] = [round(7 * swap["times_per_day"], 1) for swap in swaps]
+    columns["try"] = [f"{swap['food_name']}, {portion(swap)}" for swap in swaps]
+    for name in dict.fromkeys([*aims, *ALWAYS_SHOWN]):
+        columns[CHANGES[name]] = rows[f"{name}_change"].cast(pl.Float64).round(1).to_list()
+    return pl.DataFrame(columns)
