@@ -87,7 +87,7 @@ class Advisor:
                 raise Refusal("Name a food to swap, or a user whose foods to go through.")
             goals = goals or ([] if self._unknown_nutrients(HEALTHIER) else [HEALTHIER])
             return self._shown(swaps.for_person(self._shelf, person, goals, _checked(count)))
-        found = _worded(self._shelf.find(food, person and person.foods))
+        found = _worded(self._shelf.find(food, person.foods if person else None))
         for aim in goals:
             if lacking := [name for name in aim.needs if found[name][0] is None]:
                 name = found["food_name"][0]

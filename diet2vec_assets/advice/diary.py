@@ -47,7 +47,7 @@ def sample(builds: Mapping[str, Build], seed: int) -> tuple[pl.DataFrame, pl.Laz
     records = builds["entries"].shards["entries"]
     shards = [str(shard) for shard in np.random.default_rng(seed).permutation(list(records))]
     ends = np.cumsum([records[shard]["rows"] for shard in shards])
-    shards = sorted(shards[: max(LEAST_SHARDS, np.searchsorted(ends, MOST_ENTRIES) + 1)])
+    shards = sorted(shards[: max(LEAST_SHARDS, int(ends.searchsorted(MOST_ENTRIES)) + 1)])
     share = MOST_ENTRIES / ends[len(shards) - 1]
     return _read(builds, shards, pl.col("user_id").hash(seed) % 1000 < 1000 * share)
 

@@ -79,7 +79,7 @@ class Finder:
     def spellings(self, text: str) -> dict[str, dict[str, float]]:
         """For each term of a text, the known terms that it may mean, and what each counts for."""
         terms = with_terms(pl.DataFrame({"food_name": [text]}))["terms"][0].split()
-        found = {}
+        found: dict[str, dict[str, float]] = {}
         for term in terms[:MOST_TERMS]:
             near = self._near(term) | ({SAME[term]: MISSPELLED} if term in SAME else {})
             parts = [] if near else self._parts(term)
@@ -112,8 +112,8 @@ class Finder:
         wanted = pl.DataFrame(pairs, {"term": pl.String, "meant": pl.String}, orient="row")
         weight = pl.when(pl.col("meant").is_in(FILLER)).then(1).otherwise(10)
         hits = self._uses.join(wanted, on="term").unique(["row", "meant"])
-        rows = hits.group_by("row").agg(hits=weight.sum())
-        rows = rows.top_k(MOST_CANDIDATES, by=["hits", "row"], reverse=[False, True])["row"]
+        counted = hits.group_by("row").agg(hits=weight.sum())
+        rows = counted.top_k(MOST_CANDIDATES, by=["hits", "row"], reverse=[False, True])["row"]
         telling = [list(near) for term, near in spellings.items() if term not in FILLER]
         further = with_terms(others(telling)).with_columns(people=0)
         foods = pl.concat([self._foods[rows.sort()], further], how="diagonal_relaxed")

@@ -37,7 +37,7 @@ def words_of_places(shelf: pl.DataFrame, words: int) -> Ints:
 
 
 def to_arrays(model: Roles | Tastes) -> dict[str, Any]:
-    arrays = {}
+    arrays: dict[str, Any] = {}
     for name, value in vars(model).items():
         if sparse.issparse(value):
             arrays |= {f"{name}.{part}": getattr(value.tocsr(), part) for part in SPARSE_PARTS}

@@ -110,4 +110,5 @@ class Tastes:
         slopes = np.where(covariance > 0, self.precision @ covariance, 0)
         pull = (self.feature_map[own] @ slopes) * weights[:, None]
         # A first row of zeros wins where nothing pulls.
-        return np.append(-1, own)[np.vstack([np.zeros(len(foods)), pull]).argmax(axis=0)]
+        strongest = np.vstack([np.zeros(len(foods)), pull]).argmax(axis=0)
+        return np.asarray(np.append(-1, own)[strongest])

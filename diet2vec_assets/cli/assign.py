@@ -45,7 +45,7 @@ def main(options: argparse.Namespace) -> None:
         print_table(result.diet_words.drop("next_word").to_dicts(), "  ")
     for warning in result.warnings:
         print(f"\nWarning: {printable(warning)}")
-    print("", *files or ["Add --out DIR to write the words as files."], sep="\n")
+    print("", *[*map(str, files)] or ["Add --out DIR to write the words as files."], sep="\n")
 
 
 def _percent(value: object) -> object:
