@@ -16,3 +16,6 @@ class SourceSettings(BaseModel):
     decimal: Literal["auto", "point", "comma"] = Field(
         default="auto", description="The decimal mark, which settles a number such as 1,250."
     )
+    weight_unit: Literal["auto", "kg", "lb"] = Field(
+        default="auto", description="The unit of weigh-ins whose file does not state one."
+    )

@@ -5,10 +5,20 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from diet2vec_assets.sources.sheet import LINE
-from diet2vec_assets.sources.source import Source
+from diet2vec_assets.sources.sheet import LINE, Sheet
 
 SET_ASIDE, REPAIRED, FLAGGED = "set_aside", "repaired", "flagged"
+# A sound file may well consist mostly of these rows, so they never fail a run.
+ROUTINE = (
+    DELETED := "deleted in the app",
+    EXERCISE := "exercise, not food",
+    NOTHING_LOGGED := "a day with no dishes",
+    SUPERSEDED := "the day is in a later export",
+    UNRELIABLE := "the survey did not rate the recall reliable",
+    LAB_SAMPLE := "a lab sample, not a food",
+    REPEATED := "repeated food_id",
+    NO_WEIGHT_UNIT := "the weight has no unit: pass --weight-unit",
+)
 AUDIT_SCHEMA = {
     "table": pl.String,
     "action": pl.String,
@@ -32,7 +42,7 @@ class Notes:
             self.marks.append((action, reason, mask.fill_null(False)))
 
     def settle(
-        self, source: Source, raw: pl.DataFrame, values: pl.DataFrame
+        self, table: str, sheet: Sheet, raw: pl.DataFrame, values: pl.DataFrame
     ) -> tuple[pl.DataFrame, pl.DataFrame]:
         """The values to keep, and the audit rows."""
         kept = pl.repeat(True, self.rows, eager=True)
@@ -41,12 +51,12 @@ class Notes:
             mask = marked & kept
             rows = raw.filter(mask)
             columns = {
-                "table": source.table,
+                "table": table,
                 "action": action,
                 "reason": reason,
-                "file": source.sheet.name,
+                "file": sheet.name,
                 "line": rows[LINE].cast(pl.Int64),
-                "text": source.sheet.original_text(rows),
+                "text": sheet.original_text(rows),
                 "_user_id": values["user_id"].filter(mask) if "user_id" in values else None,
             }
             if len(rows):
@@ -69,6 +79,12 @@ class Tally:
     @property
     def set_aside(self) -> int:
         return self.reasons[SET_ASIDE].total()
+
+    @property
+    def faults(self) -> Counter[str]:
+        """The rows that were set aside because something is wrong with them."""
+        counts = self.reasons[SET_ASIDE]
+        return Counter({reason: counts[reason] for reason in counts if reason not in ROUTINE})
 
     def count(self, kept: int, audit: pl.DataFrame) -> None:
         self.kept += kept

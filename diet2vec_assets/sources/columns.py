@@ -18,6 +18,7 @@ ENERGY = {"": 1, "kcal": 1, "cal": 1, "calories": 1, "kj": 1 / KJ_PER_KCAL}
 PORTION = {"g": 1, "gm": 1, "gram": 1, "grams": 1, "kg": 1000, "oz": 28.349523125}
 BODY = {"kg": 1, "lb": KG_PER_POUND, "lbs": KG_PER_POUND, "pounds": KG_PER_POUND}
 NO_UNIT = {"": 1}
+HELPERS = ("alcohol_g", "available_carbs_g")
 
 # Plain name, its spellings from the most to the least certain, and the factor of each unit.
 SPELLINGS: list[tuple[str, str, Mapping[str, float]]] = [
@@ -46,6 +47,9 @@ SPELLINGS: list[tuple[str, str, Mapping[str, float]]] = [
     ("sodium_mg", "salt", {unit: SODIUM_MG_PER_SALT_G * grams for unit, grams in GRAMS.items()}),
     ("fiber_g", "fiber fibre dietaryfiber dietaryfibre", GRAMS),
     ("sugar_g", "sugar sugars totalsugars totalsugar ofwhichsugars", GRAMS),
+    # These two only help to read the others.
+    ("alcohol_g", "alcohol", GRAMS),
+    ("available_carbs_g", "availablecarbohydrate availablecarbs carbohydrateavailable", GRAMS),
 ]
 
 
@@ -84,7 +88,7 @@ def _lookup(header: str) -> tuple[str, Column, int] | None:
     if key not in KNOWN_HEADERS:
         return None
     name, factor, unit, rank = KNOWN_HEADERS[key]
-    if per_100g and name not in NUTRIENTS:
+    if per_100g and name not in (*NUTRIENTS, *HELPERS):
         return None
     return name, Column(header, factor, bool(per_100g), unit), rank + 10_000 * per_100g
 

@@ -36,24 +36,30 @@ def _orders(text: str) -> set[str]:
 
 
 class DateReader:
-    def __init__(self, column: Callable[[], Iterator[pl.Series]], order: str) -> None:
-        """`column` gives the file's dates afresh, a batch at a time."""
+    def __init__(
+        self, column: Callable[[], Iterator[pl.Series]], order: str, usual: str = "auto"
+    ) -> None:
+        """`column` gives the file's dates afresh, a batch at a time.
+
+        `usual` is what the format writes, and holds unless the file shows otherwise.
+        """
         self._column = column
         self._stated = order
+        self._usual = None if usual == "auto" else usual
 
     @cached_property
     def _order(self) -> str | None:
         """The order that the file's unambiguous dates have, if they agree."""
         if self._stated != "auto":
             return self._stated
-        only_dots = True
+        only_dots, proven = True, set()
         for cells in self._column():
-            texts = _date_part(cells.cast(pl.String).drop_nulls().unique()).unique()
-            proven = {min(orders) for orders in map(_orders, texts) if len(orders) == 1}
+            texts = _date_part(cells.drop_nulls().unique().cast(pl.String)).unique()
+            proven |= {min(orders) for orders in map(_orders, texts) if len(orders) == 1}
+            only_dots &= all(re.search(r"\.\d{4}$", text) for text in texts if _orders(text))
             if proven:
                 return min(proven) if len(proven) == 1 else None
-            only_dots &= all(re.search(r"\.\d{4}$", text) for text in texts if _orders(text))
-        return "day-first" if only_dots else None  # nobody writes 03.04.2025 for March
+        return "day-first" if only_dots else self._usual  # nobody writes 03.04.2025 for March
 
     def read(self, cells: pl.Series) -> pl.Series:
         """Dates, null where a cell holds none. A timestamp keeps the date on its own clock."""

@@ -3,9 +3,9 @@
 import csv
 import io
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from itertools import islice
-from pathlib import Path
 
 import polars as pl
 import pyarrow as pa
@@ -13,6 +13,7 @@ import pyarrow.csv
 from charset_normalizer import from_bytes
 
 from diet2vec_assets.errors import Refusal
+from diet2vec_assets.sources.archives import File
 from diet2vec_assets.sources.sheet import (
     FAULT,
     HEADER_SEARCH_ROWS,
@@ -28,42 +29,50 @@ ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the three that spreadsheets save
 HEAD_BYTES = 1 << 20
 MAX_ROW_BYTES = 4 << 20
 BATCH_BYTES = 32 << 20
+ROW_TOO_LONG = (
+    f"A row is longer than the limit of {MAX_ROW_BYTES >> 20} MB, "
+    "or a quotation mark is not closed."
+)
+MIXED_ENCODINGS = "The file mixes text encodings. Save it as CSV in UTF-8."
 
 
-def open_delimited(path: Path, name: str, mapping: Mapping[str, str]) -> Sheet:
-    with path.open("rb") as file:
-        head = file.read(HEAD_BYTES)
+def open_delimited(file: File, mapping: Mapping[str, str]) -> Sheet:
+    with file.open() as stream:
+        head = stream.read(HEAD_BYTES)
     if len(head) == HEAD_BYTES and b"\n" in head:
-        head = head[: head.rindex(b"\n")]  # never half a character
+        head = head[: head.rindex(b"\n") - head.startswith(b"\xfe\xff")]  # never half a character
     decoded = from_bytes(head, cp_isolation=ENCODINGS, threshold=1).best()
-    if decoded is None or "\0" in str(decoded):
-        raise Refusal("This is not a text file. Save it as CSV in UTF-8.", name)
-    if not str(decoded).strip():
-        return Sheet(path, name, (), lambda: iter(()))
-    try:
-        _, _, separator, cells, lines = max(_header_candidates(str(decoded), mapping))
-    except csv.Error:
-        raise Refusal("A field is too long, or a quotation mark is not closed.", name) from None
-    header = unique_names(cells)
-    encoding = "utf8" if decoded.encoding == "utf_8" else decoded.encoding
-    batches = partial(_batches, path, name, header, separator, lines, encoding)
-    return Sheet(path, name, header, batches, separator)
+    if decoded is None or "\0" in (text := str(decoded)):
+        raise Refusal("This is not a text file. Save it as CSV in UTF-8.", file.name)
+    empty = Sheet(file, file.name, (), lambda: iter(()))
+    if not text.strip():
+        return empty
+    _, _, separator, cells, lines = max(_header_candidates(text, mapping))
+    sheet = replace(empty, header=unique_names(cells), separator=separator)
+    sheet = replace(sheet, encoding=decoded.encoding, opening=text[:2000])
+    return replace(sheet, batches=partial(_batches, sheet, lines))
+
+
+def unquoted(sheet: Sheet) -> Sheet:
+    """The same delimited file, read with quotation marks as ordinary characters."""
+    return replace(sheet, batches=partial(sheet.batches, quote=False))
 
 
 def _header_candidates(
     text: str, mapping: Mapping[str, str]
 ) -> Iterator[tuple[tuple[int, int], int, str, list[str], int]]:
+    """Each of the first lines, split by each separator."""
+    top = text[: csv.field_size_limit()]
     for separator in SEPARATORS:
         rows = csv.reader(
-            io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True
+            io.StringIO(top, newline=None), delimiter=separator, skipinitialspace=True
         )
         for row in islice(rows, HEADER_SEARCH_ROWS):
             yield header_score(row, mapping), -rows.line_num, separator, row, rows.line_num
 
 
-def _batches(
-    path: Path, name: str, header: tuple[str, ...], separator: str, skip: int, encoding: str
-) -> Iterator[pl.DataFrame]:
+def _batches(sheet: Sheet, skip: int, quote: str | bool = '"') -> Iterator[pl.DataFrame]:
+    name, header, separator = sheet.name, sheet.header, sheet.separator
     ragged: dict[int, str] = {}
 
     def keep_ragged(row: pyarrow.csv.InvalidRow) -> str:
@@ -72,7 +81,7 @@ def _batches(
 
     row_number, line = skip + 1, skip + 1
     try:
-        for table in _blocks(path, header, separator, skip, encoding, keep_ragged):
+        for table in _blocks(sheet, skip, quote, keep_ragged):
             rows = pl.DataFrame(table)
             rows = _with_ragged(rows, ragged, row_number, separator) if ragged else rows
             heights = _heights(rows, header) if _has_line_breaks(table) or TEXT in rows else None
@@ -86,21 +95,19 @@ def _batches(
             yield rows.with_columns(lines.alias(LINE))
     except (pa.ArrowInvalid, UnicodeError) as error:
         if "straddl" in str(error):
-            cause = f"A row is over {MAX_ROW_BYTES >> 20} MB, or a quotation mark is not closed."
+            cause = ROW_TOO_LONG
         elif isinstance(error, UnicodeError) or "UTF8" in str(error):
-            cause = "The file mixes text encodings. Save it as CSV in UTF-8."
+            cause = MIXED_ENCODINGS
         else:
             cause = "The file is not well-formed CSV."
         raise Refusal(cause, f"{name}, from line {line}") from None
 
 
-def _blocks(
-    path: Path, header: tuple[str, ...], separator: str, skip: int, encoding: str, ragged: object
-) -> Iterator[pa.Table]:
+def _blocks(sheet: Sheet, skip: int, quote: str | bool, ragged: object) -> Iterator[pa.Table]:
     """Batches of rows as text. The last may be empty, so that ragged rows at the end come out."""
-    schema = pa.schema(dict.fromkeys(header, pa.string()))
-    blocks, size = [], 0
-    with path.open("rb") as file:
+    schema = pa.schema(dict.fromkeys(sheet.header, pa.string()))
+    blocks, size = [], BATCH_BYTES  # the first block comes out alone, for a quick look
+    with sheet.file.open() as file:
         try:
             reader = pyarrow.csv.open_csv(
                 file,
@@ -108,11 +115,12 @@ def _blocks(
                     use_threads=False,  # or ragged rows come without their numbers
                     block_size=MAX_ROW_BYTES,
                     skip_rows=skip,
-                    column_names=header,
-                    encoding=encoding,
+                    column_names=sheet.header,
+                    encoding=sheet.encoding.replace("utf_8", "utf8"),
                 ),
                 pyarrow.csv.ParseOptions(
-                    delimiter=separator,
+                    delimiter=sheet.separator,
+                    quote_char=quote,
                     newlines_in_values=True,
                     ignore_empty_lines=False,
                     invalid_row_handler=ragged,
@@ -124,7 +132,7 @@ def _blocks(
         except pa.ArrowInvalid as error:
             if "Could not skip" not in str(error) and "Empty CSV" not in str(error):
                 raise
-            return  # a header and nothing else
+            reader = []  # a header and nothing else
         for block in reader:
             blocks.append(block)
             size += block.nbytes
@@ -173,7 +181,8 @@ def _refuse_swallowed_rows(
 ) -> None:
     """A stray quotation mark turns the rows after it into one cell, and they would vanish."""
     cells = rows.drop(TEXT, FAULT, strict=False).filter(heights > 1)
-    separators = pl.all().str.count_matches(separator, literal=True)
+    # In prose, a space follows a comma.
+    separators = pl.all().str.replace_all(", ", "").str.count_matches(separator, literal=True)
     breaks = pl.all().str.count_matches("\n", literal=True)
     holds_rows = pl.any_horizontal((breaks > 0) & (separators >= max(cells.width - 1, 2)))
     swallowing = lines.filter(heights > 1).filter(cells.select(holds_rows).to_series())

@@ -19,12 +19,20 @@ CLEAR_MAJORITY = 0.9
 
 class NumberReader:
     def __init__(
-        self, columns: Callable[[], Iterator[list[pl.Series]]], decimal: str, separator: str
+        self,
+        columns: Callable[[], Iterator[list[pl.Series]]],
+        decimal: str,
+        separator: str,
+        usual: str = "auto",
     ) -> None:
-        """`columns` gives the file's numeric columns afresh, a batch at a time."""
+        """`columns` gives the file's numeric columns afresh, a batch at a time.
+
+        `usual` is what the format writes, and holds unless the file shows otherwise.
+        """
         self._columns = columns
         self._stated = decimal
         self._separator = separator
+        self._usual = None if usual == "auto" or separator == ";" else usual
 
     @cached_property
     def _decimal(self) -> str | None:
@@ -41,9 +49,11 @@ class NumberReader:
                 points, commas = int((point & ~comma).sum()), int((comma & ~point).sum())
                 if points or commas:
                     if max(points, commas) < CLEAR_MAJORITY * (points + commas):
-                        return None
+                        return self._usual
                     return "point" if points > commas else "comma"
-        return None
+            if self._usual:
+                break
+        return self._usual
 
     def read(self, cells: pl.Series, unit: str) -> tuple[pl.Series, pl.Series]:
         """The numbers, and which cells were neither a number nor a way to say unknown."""

@@ -1,6 +1,7 @@
 """Turn any source into batches of the plain layout, with an audit of what happened to each row."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from datetime import time
 
 import polars as pl
@@ -9,7 +10,7 @@ from diet2vec_assets.errors import Refusal
 from diet2vec_assets.hierarchy.terms import QUICK_ADD
 from diet2vec_assets.layout import NUTRIENTS
 from diet2vec_assets.settings import Settings
-from diet2vec_assets.sources.audit import REPAIRED, SET_ASIDE, Notes
+from diet2vec_assets.sources.audit import REPAIRED, SET_ASIDE, SUPERSEDED, Notes
 from diet2vec_assets.sources.dates import DateReader, read_times
 from diet2vec_assets.sources.numbers import NumberReader
 from diet2vec_assets.sources.rules import apply_rules, check_units
@@ -24,20 +25,25 @@ FEW_DISTINCT = ("user_id", "meal", "occasion", "category")
 def read(source: Source, settings: Settings) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
     """Batches of kept rows (with their LINE) and audit rows. Absent columns stay absent."""
     parser = _Parser(source, settings)
+    batches = source.sheet.batches()
     try:
-        for number, batch in enumerate(source.sheet.batches()):
-            raw = _without_blank_rows(batch, source)
+        for number, batch in enumerate(_one_ahead(batches) if source.sheet.opening else batches):
+            raw = source.sheet.without_blank_rows(batch)
             if raw.is_empty():
                 continue
             notes = Notes(len(raw))
             if FAULT in raw:
                 for fault in raw[FAULT].drop_nulls().unique().sort():
                     notes.add(SET_ASIDE, fault, raw[FAULT] == fault)
+            for action, reason, marked in source.marks:
+                notes.add(action, reason, raw.with_columns(marked.alias(FAULT))[FAULT])
             values = COMPLETE[source.table](parser.parse(raw, notes), notes)
+            if source.superseded:
+                notes.add(SET_ASIDE, SUPERSEDED, values["date"].is_in(sorted(source.superseded)))
             if number == 0:
                 check_units(values.head(20_000))
             apply_rules(values, notes)
-            yield notes.settle(source, raw, values)
+            yield notes.settle(source.table, source.sheet, raw, values.drop(parser.helpers))
     except Refusal as refusal:
         if refusal.place.startswith(source.sheet.name):
             raise
@@ -45,16 +51,13 @@ def read(source: Source, settings: Settings) -> Iterator[tuple[pl.DataFrame, pl.
         raise Refusal(refusal.cause, place) from None
 
 
-def _without_blank_rows(raw: pl.DataFrame, source: Source) -> pl.DataFrame:
-    blank = pl.repeat(True, len(raw), eager=True)
-    for column in raw.select(name for name in source.sheet.header if name in raw):
-        if column.dtype == pl.String:
-            blank &= column.str.contains(r"^\s*$").fill_null(True)
-        else:
-            blank &= column.is_null()
-        if not blank.any():
-            return raw
-    return raw.filter(~blank | raw[FAULT].is_not_null() if FAULT in raw else ~blank)
+def _one_ahead(batches: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Splitting text takes about as long as all the rest, so it gets a thread of its own."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = thread.submit(next, batches, None)
+            yield batch
 
 
 class _Parser:
@@ -62,17 +65,20 @@ class _Parser:
 
     def __init__(self, source: Source, settings: Settings) -> None:
         self.source = source
-        self.schema = SCHEMAS[source.table]
+        self.helpers = [name for name in source.columns if name not in SCHEMAS[source.table]]
+        self.schema = SCHEMAS[source.table] | dict.fromkeys(self.helpers, pl.Float64)
         batches, columns = source.sheet.batches, source.columns
         numeric = [columns[name].header for name in columns if self.schema[name] == pl.Float64]
         self.numbers = NumberReader(
             lambda: ([batch[header] for header in numeric] for batch in batches()),
-            settings.decimal if source.decimal == "auto" else source.decimal,
+            settings.decimal if source.decimal == "auto" else "auto",
             source.sheet.separator,
+            source.decimal,
         )
         self.dates = DateReader(
             lambda: (batch[columns["date"].header] for batch in batches()),
-            settings.date_order if source.date_order == "auto" else source.date_order,
+            settings.date_order if source.date_order == "auto" else "auto",
+            source.date_order,
         )
 
     def parse(self, raw: pl.DataFrame, notes: Notes) -> pl.DataFrame:
@@ -93,6 +99,8 @@ class _Parser:
                 values = values.with_columns(time=times.replace(time(0), None))
         if self.source.table == "users":
             values = values.with_columns(raw.select(self.source.unread_columns()))
+        if self.source.adjust:
+            values = self.source.adjust(values, notes)
         return self._as_eaten(values)
 
     def _column(self, name: str, raw: pl.DataFrame, notes: Notes) -> pl.Series:
@@ -109,7 +117,8 @@ class _Parser:
             return by_distinct(cells, tidy) if name in FEW_DISTINCT else tidy(cells)
         if dtype == pl.Float64:
             numbers, unreadable = self.numbers.read(cells, column.unit)
-            notes.add(SET_ASIDE, f"unreadable {name}", unreadable)
+            if name not in self.helpers:
+                notes.add(SET_ASIDE, f"unreadable {name}", unreadable)
             return numbers if column.factor == 1 else (numbers * column.factor).round(9)
         if name == "day":
             parsed = by_distinct(cells, _day_numbers)
@@ -130,8 +139,9 @@ class _Parser:
             return values
         weight = "serving_g" if self.source.table == "foods" else "grams"
         grams = pl.col(weight) if weight in values else pl.lit(None, pl.Float64)
-        if self.source.table == "foods" and all(n in per_100g for n in NUTRIENTS if n in values):
-            grams = grams.fill_null(100)
+        stated = [name for name in NUTRIENTS if name in self.source.columns]
+        if self.source.table == "foods" and all(name in per_100g for name in stated):
+            grams = grams.replace(0, None).fill_null(100)
         return values.with_columns(pl.col(per_100g) * grams / 100, grams.alias(weight))
 
 

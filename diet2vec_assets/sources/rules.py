@@ -19,6 +19,7 @@ CEILINGS = {
     "weight_kg": 700,
 }
 LOOKS_LIKE_KJ = "energy looks like kJ"
+KCAL_PER_GRAM_OF_ALCOHOL = 7
 ROWS_TO_JUDGE_A_UNIT = 3
 # The median of a column per kcal, over rows that have any. Real diaries give about 1 and 0.1.
 PLAUSIBLE_PER_KCAL = {"sodium_mg": (0.005, 200), "cholesterol_mg": (0.002, 20)}
@@ -33,12 +34,12 @@ def apply_rules(values: pl.DataFrame, notes: Notes) -> None:
         notes.add(SET_ASIDE, "impossible weight_kg", values["weight_kg"] < 1)
     weight = next((name for name in ("grams", "serving_g") if name in values), None)
     if weight:
-        notes.add(SET_ASIDE, "more nutrients than the food weighs", _outweighed(values, weight))
+        notes.add(SET_ASIDE, "more nutrients than the food weighs", outweighed(values, weight))
     if all(name in values for name in ("calories", *MACROS)):
-        notes.add(FLAGGED, LOOKS_LIKE_KJ, values.select(_looks_like_kj()).to_series())
+        notes.add(FLAGGED, LOOKS_LIKE_KJ, _looks_like_kj(values))
 
 
-def _outweighed(values: pl.DataFrame, weight: str) -> pl.Series:
+def outweighed(values: pl.DataFrame, weight: str) -> pl.Series:
     """The margins allow for rounding, and for millilitres given as grams."""
     grams = pl.col(weight)
     excesses = [pl.col(name) > 1.1 * grams + 1 for name in MACROS if name in values]
@@ -50,19 +51,21 @@ def _outweighed(values: pl.DataFrame, weight: str) -> pl.Series:
     return values.select((grams > 0) & pl.any_horizontal(False, *excesses)).to_series()
 
 
-def _looks_like_kj() -> pl.Expr:
+def _looks_like_kj(values: pl.DataFrame) -> pl.Series:
+    """Null where it cannot be told. The band allows for fibre and rounding."""
     fat, carbs, protein = (pl.col(name) * kcal for name, kcal in KCAL_PER_GRAM.items())
-    from_macros = fat + carbs + protein
-    # Alcohol gives beer the same ratio, so a row with no fat or protein to speak of is spared.
+    alcohol = pl.col("alcohol_g").fill_null(0) * KCAL_PER_GRAM_OF_ALCOHOL
+    expected = fat + carbs + protein + (alcohol if "alcohol_g" in values else 0)
+    # Unstated alcohol gives beer the same ratio, so a row with little fat or protein is spared.
     is_food = fat + protein > 8
-    return is_food & (pl.col("calories") / from_macros / KJ_PER_KCAL).is_between(0.8, 1.2)
+    ratio = pl.col("calories") / expected / KJ_PER_KCAL
+    return values.select(pl.when(is_food).then(ratio.is_between(0.8, 1.2))).to_series()
 
 
 def check_units(values: pl.DataFrame) -> None:
     """Refuse a column whose values belong to another unit than its header's."""
     if all(name in values for name in ("calories", *MACROS)):
-        judged = values.filter(9 * pl.col("fat_g") + 4 * pl.col("protein_g") > 8)
-        as_kj = judged.select(_looks_like_kj()).to_series().drop_nulls()
+        as_kj = _looks_like_kj(values).drop_nulls()
         if len(as_kj) >= ROWS_TO_JUDGE_A_UNIT and as_kj.sum() > 0.75 * len(as_kj):
             raise Refusal(
                 "The energy column is about 4.184 times the energy of the macros, so it holds kJ. "

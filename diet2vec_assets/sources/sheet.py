@@ -2,15 +2,16 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import polars as pl
 
-from diet2vec_assets.sources.columns import familiarity
+from diet2vec_assets.sources.archives import File
+from diet2vec_assets.sources.columns import Column, familiarity, simplified
 
 BATCH_ROWS = 500_000
+FIRST_BATCH_ROWS = 20_000  # small, since a look at the top of a file settles most questions
 HEADER_SEARCH_ROWS = 30
 
 # Columns that a batch carries beside the file's own.
@@ -21,24 +22,92 @@ FAULT = "\0fault"  # optional: why the row must be set aside
 
 @dataclass(frozen=True)
 class Sheet:
-    path: Path  # where the bytes are
+    """Its methods take headers as `simplified` spells them, and use the first that is there."""
+
+    file: File
     name: str  # what the user calls it: a path, with the zip member or worksheet if any
     header: tuple[str, ...]
-    batches: Callable[[], Iterator[pl.DataFrame]]
+    batches: Callable[..., Iterator[pl.DataFrame]]
     separator: str = ","
-
-    @cached_property
-    def sample(self) -> pl.DataFrame:
-        empty = pl.DataFrame(schema=dict.fromkeys(self.header, pl.String))
-        return next(self.batches(), empty).head(1000).rechunk()
+    encoding: str = "utf_8"
+    opening: str = ""  # the first characters of a text file, for a format that has no header
 
     @classmethod
-    def of(cls, frame: pl.DataFrame, path: Path, name: str, first_line: int = 1) -> "Sheet":
+    def of(cls, frame: pl.DataFrame, file: File, name: str, first_line: int = 1) -> "Sheet":
         """A table that is already in memory."""
         if LINE not in frame.columns:
             frame = frame.with_row_index(LINE, first_line)
         header = tuple(column for column in frame.columns if column not in (LINE, TEXT, FAULT))
-        return cls(path, name, header, lambda: frame.iter_slices(BATCH_ROWS))
+        return cls(
+            file,
+            name,
+            header,
+            lambda: frame.iter_slices(BATCH_ROWS) if len(frame) else iter([frame]),
+        )
+
+    @cached_property
+    def sample(self) -> pl.DataFrame:
+        empty = pl.DataFrame(schema=dict.fromkeys(self.header, pl.String))
+        return next(self.batches(), empty).head(1000)
+
+    def whole(self) -> pl.DataFrame:
+        return pl.concat(self.batches(), how="diagonal_relaxed")
+
+    @cached_property
+    def _headers(self) -> dict[str, str]:
+        return {simplified(name): name for name in reversed(self.header)}
+
+    def has(self, *names: str) -> bool:
+        return all(name in self._headers for name in names)
+
+    def find(self, *names: str) -> str:
+        """The header as it is written, or nothing."""
+        return next((self._headers[name] for name in names if name in self._headers), "")
+
+    def looks_plain(self) -> bool:
+        return bool(self.find("userid", "foodid", "foodname"))
+
+    def columns(self, spellings: Mapping[str, str], *, per_100g: bool = False) -> dict[str, Column]:
+        """Those of these plain columns that are there. Spaces separate a column's spellings."""
+        found = {name: self.find(*spelled.split()) for name, spelled in spellings.items()}
+        return {name: Column(header, per_100g=per_100g) for name, header in found.items() if header}
+
+    def text(self, *names: str) -> pl.Expr:
+        header = self.find(*names)
+        return (pl.col(header) if header else pl.lit(None)).cast(pl.String).str.strip_chars()
+
+    def label(self, *names: str) -> pl.Expr:
+        """Lower-case text that is never null, for comparing."""
+        return self.text(*names).str.to_lowercase().fill_null("")
+
+    def number(self, *names: str) -> pl.Expr:
+        """A number that has no thousands mark."""
+        return self.text(*names).str.replace(",", ".").cast(pl.Float64, strict=False)
+
+    def code(self, *names: str) -> pl.Expr:
+        digits = self.text(*names).str.replace_all(r"[,.\s'](\d{3})", "${1}").str.replace(",", ".")
+        return digits.cast(pl.Float64, strict=False).cast(pl.Int64, strict=False)
+
+    def mapped(self, change: Callable[[pl.DataFrame], pl.DataFrame]) -> "Sheet":
+        """The header stays as it is, so the audit still quotes a row as it was written."""
+        return replace(self, batches=partial(_mapped, self, change))
+
+    def adding(self, *columns: pl.Expr) -> "Sheet":
+        return self.mapped(lambda rows: rows.with_columns(columns))
+
+    def setting_aside(self, reason: str, condition: pl.Expr) -> "Sheet":
+        fault = pl.when(condition).then(pl.lit(reason)).alias(FAULT)
+        return self.mapped(
+            lambda rows: rows.with_columns(pl.coalesce(FAULT, fault) if FAULT in rows else fault)
+        )
+
+    def without_blank_rows(self, rows: pl.DataFrame) -> pl.DataFrame:
+        blank = rows[FAULT].is_null() if FAULT in rows else pl.repeat(True, len(rows), eager=True)
+        for column in (rows[name] for name in self.header if name in rows):
+            blank &= _is_blank(column) if column.dtype == pl.String else column.is_null()
+            if not blank.any():
+                return rows
+        return rows.filter(~blank)
 
     def original_text(self, rows: pl.DataFrame) -> pl.Series:
         """Each row as a line of text, quoted where CSV would quote it."""
@@ -52,6 +121,14 @@ class Sheet:
         flat = [name for name in self.header if name in rows and not rows[name].dtype.is_nested()]
         text = pl.concat_str([quoted(name) for name in flat], separator=self.separator)
         return rows.select(pl.coalesce(TEXT, text) if TEXT in rows else text).to_series()
+
+
+def _is_blank(cells: pl.Series) -> pl.Series:
+    return (cells.str.strip_chars_start() == "").fill_null(True)
+
+
+def _mapped(sheet: Sheet, change: Callable[[pl.DataFrame], pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    return (change(sheet.without_blank_rows(rows)) for rows in sheet.batches())
 
 
 def header_score(row: Sequence[str], mapping: Mapping[str, str]) -> tuple[int, int]:

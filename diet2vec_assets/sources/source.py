@@ -1,13 +1,20 @@
 """What a format says about a sheet: which table it is, and where each plain column stands."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
+from pathlib import Path
 from typing import Any, Literal
 
 import polars as pl
 
+from diet2vec_assets.errors import Refusal
 from diet2vec_assets.layout import NUTRIENTS
-from diet2vec_assets.sources.columns import Column
+from diet2vec_assets.settings import Settings
+from diet2vec_assets.sources.audit import Notes
+from diet2vec_assets.sources.columns import Column, recognise
 from diet2vec_assets.sources.sheet import Sheet
 
 Table = Literal["entries", "foods", "users", "weights"]
@@ -41,15 +48,47 @@ SCHEMAS: dict[str, dict[str, Any]] = {
 KEYS = ("user_id", "food_id", "occasion")
 
 
+class Unusable(Refusal):
+    """A file that diet2vec has no use for. Among others in a folder, it is only a warning."""
+
+
+@dataclass(frozen=True)
+class Given:
+    """Everything that the user gave, for the formats that span several files."""
+
+    sheets: Sequence[Sheet]
+    settings: Settings
+
+    @cached_property
+    def _folders(self) -> dict[Path, list[Sheet]]:
+        folders = defaultdict(list)
+        for sheet in self.sheets:
+            folders[sheet.file.location.parent].append(sheet)
+        return folders
+
+    def beside(self, sheet: Sheet) -> list[Sheet]:
+        """The sheets in the same folder or zip."""
+        return self._folders[sheet.file.location.parent]
+
+    def names_foods(self, sheet: Sheet) -> bool:
+        return bool(
+            recognise(sheet.header, self.settings.columns).keys() & {"food_id", "food_name"}
+        )
+
+
 @dataclass(frozen=True)
 class Source:
     format: str
     table: Table
     sheet: Sheet
-    columns: Mapping[str, Column]
+    columns: Mapping[str, Column]  # any that is not in the plain layout is a number for `adjust`
     constants: Mapping[str, Any] = field(default_factory=dict)  # such as the file's one person
-    date_order: str = "auto"  # where the format fixes it
+    date_order: str = "auto"  # what the format writes, unless the file shows otherwise
     decimal: str = "auto"
+    marks: Sequence[tuple[str, str, pl.Expr]] = ()  # an action, its reason, and the sheet's rows
+    adjust: Callable[[pl.DataFrame, Notes], pl.DataFrame] | None = None  # works on parsed values
+    extras: tuple[str, ...] | None = None  # a users table's other columns, if not all of them
+    superseded: frozenset[date] = frozenset()  # days that a later export has too
 
     def integer_keys(self) -> dict[str, bool]:
         """For each key that this source has, whether the file stores it as integers."""
@@ -58,11 +97,13 @@ class Source:
             keys["food_id"] = False
         for key in KEYS:
             if key in self.columns:
-                dtype = self.sheet.sample.schema[self.columns[key].header]
+                dtype = self.sheet.sample.schema.get(self.columns[key].header, pl.String())
                 keys[key] = dtype.is_integer() and dtype not in (pl.UInt64, pl.Int128)
         return keys
 
     def unread_columns(self) -> list[str]:
+        if self.extras is not None:
+            return list(self.extras)
         read = {column.header for column in self.columns.values()}
         return [name for name in self.sheet.header if name.strip() and name not in read]
 

@@ -66,8 +66,8 @@ def conclude(step: Step, sources: Sequence[Source], tallies: Sequence[Tally]) ->
 
 def _most_rows_kept(sources: Sequence[Source], tallies: Sequence[Tally]) -> Check:
     for source, tally in zip(sources, tallies, strict=True):
-        if tally.set_aside > tally.kept:
-            reason, _ = tally.reasons[SET_ASIDE].most_common(1)[0]
+        if tally.faults.total() > tally.kept:
+            reason, _ = tally.faults.most_common(1)[0]
             message = (
                 f"{tally.set_aside:,} of a file's {tally.set_aside + tally.kept:,} rows were set "
                 f"aside, most often for: {reason}. `diet2vec check` shows them."

@@ -3,7 +3,7 @@
 import polars as pl
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.sources.audit import AUDIT_SCHEMA, SET_ASIDE, Tally
+from diet2vec_assets.sources.audit import AUDIT_SCHEMA, REPEATED, SET_ASIDE, Tally
 from diet2vec_assets.sources.numbers import NumberReader
 from diet2vec_assets.sources.sheet import LINE
 from diet2vec_assets.sources.source import SCHEMAS, Source, conform
@@ -13,7 +13,6 @@ from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Report
 
 SOURCE = "\0source"
-REPEATED = "repeated food_id"
 
 
 def _read_all(step: Step, sources: list[Source]) -> tuple[list[pl.DataFrame], list[Tally]]:
@@ -21,7 +20,8 @@ def _read_all(step: Step, sources: list[Source]) -> tuple[list[pl.DataFrame], li
     frames, tallies = [], [Tally() for _ in sources]
     for number, source in enumerate(sources):
         if batches := list(kept_rows(step, number, source, tallies[number])):
-            frames.append(pl.concat(batches).with_columns(pl.lit(number).alias(SOURCE)))
+            rows = pl.concat(batches, how="diagonal_relaxed").cast({LINE: pl.Int64})
+            frames.append(rows.with_columns(pl.lit(number).alias(SOURCE)))
     return frames, tallies
 
 

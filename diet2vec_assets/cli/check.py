@@ -1,0 +1,89 @@
+import argparse
+from pathlib import Path
+from typing import Any
+
+from diet2vec_assets.cli.flags import add_settings, setting_changes
+from diet2vec_assets.cli.output import print_json, print_table, printable
+from diet2vec_assets.errors import Refusal
+from diet2vec_assets.settings import READER_SETTINGS
+
+FILES_SHOWN = 12
+TEXT_SHOWN = 160
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="+", metavar="PATH", help="files or folders")
+    add_settings(parser, *READER_SETTINGS, "meal_gap_minutes")
+
+
+def main(options: argparse.Namespace) -> None:
+    from diet2vec_assets.settings import Settings
+    from diet2vec_assets.stages.inspection import inspect
+    from diet2vec_assets.store.forgotten import Forgotten
+    from diet2vec_assets.store.home import Home
+
+    # A run would use the home's settings and leave out whom it has forgotten.
+    home = Home(options.home)
+    state = home.state()
+    settings = Settings().changed(state.settings)
+    result = inspect(
+        [Path(path).expanduser() for path in options.paths],
+        settings.changed(setting_changes(options, settings.columns)),
+        Forgotten(state.salt, tuple(state.forgotten)),
+        home.own_folders(),
+    )
+    if options.json:
+        print_json(result)
+    else:
+        _print_contents(result)
+        _print_audit(result)
+    if result["problems"]:
+        raise Refusal("\n".join(result["problems"]).replace(" `diet2vec check` shows them.", ""))
+
+
+def _print_contents(result: dict[str, Any]) -> None:
+    files = result["files"]
+    print_table(
+        [{key: file[key] for key in ("format", "table", "file")} for file in files[:FILES_SHOWN]]
+    )
+    if len(files) > FILES_SHOWN:
+        print(f"and {len(files) - FILES_SHOWN:,} more")
+    counts = {name: result[name] for name in ("entries", "meals", "days", "users")}
+    rows = result["rows"]
+    counts |= {"listed foods": rows["food_tables"], "weigh-ins": rows["weights"]}
+    shown = ", ".join(f"{name}: {count:,}" for name, count in counts.items() if count)
+    print(f"\n{shown.capitalize() or 'No rows were kept'}")
+    if result["first_date"]:
+        print(f"From {result['first_date']} to {result['last_date']}")
+    if any(result["coverage"].values()):
+        print()
+        print_table(
+            [
+                {"nutrient": name, "total": total, "known for": f"{result['coverage'][name]:.0%}"}
+                for name, total in result["totals"].items()
+            ]
+        )
+
+
+def _print_audit(result: dict[str, Any]) -> None:
+    reasons = [
+        {"rows": rows, "action": action.replace("_", " "), "reason": reason}
+        for action in ("set_aside", "repaired", "flagged")
+        for reason, rows in result[action].items()
+    ]
+    print()
+    print_table(reasons)
+    print("\nThe first of them:" if reasons else "No row was set aside or repaired.")
+    for row in result["examples"]:
+        print(printable(f"  {row['file']}, line {row['line']}: {row['reason']}"))
+        print("    " + printable(" ".join(row["text"][:TEXT_SHOWN].splitlines())))
+    notes = {
+        "implausible_days": "Days with implausible energy, which are kept and flagged",
+        "unknown_foods": "Entries with a food_id that no food table lists",
+        "forgotten": "Rows of people whom this home has forgotten",
+    }
+    lines = [f"{note}: {result[key]:,}" for key, note in notes.items() if result[key]]
+    lines += [f"A copy of another file, so not read again: {name}" for name in result["copies"]]
+    lines += [f"Not a table that diet2vec reads: {name}" for name in result["unrecognised"]]
+    if lines:
+        print("\n" + printable("\n".join(lines)))

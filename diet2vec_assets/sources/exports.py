@@ -1,0 +1,86 @@
+"""Exports of one person each: whose they are, and which one counts where they overlap."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import date
+
+import polars as pl
+
+from diet2vec_assets.errors import Refusal
+from diet2vec_assets.settings import Settings
+from diet2vec_assets.sources.archives import File
+from diet2vec_assets.sources.reader import read
+from diet2vec_assets.sources.source import Source
+
+_DATE = r"(19|20)\d\d[-_.][01]\d([-_.][0-3]\d)?"
+# What apps, browsers and dates add to the end of a name. None of it says whose the file is.
+IMPERSONAL = re.compile(
+    rf"(\.(csv|tsv|txt|parquet|xlsx|zip|gz)| ?\(\d+\)|[-_ ](to|20\d\d[01]\d[0-3]\d)"
+    rf"|(^|[-_ ]+)({_DATE}|food[-_ ]?logs?|servings|weights|(lose[-_ ]?it[-_ ])?export"
+    r"|weekly ?summary ?\d*|daily ?report))+$",
+    re.IGNORECASE,
+)
+
+
+def _personal(parts: Iterable[str]) -> list[str]:
+    return [name for part in parts if (name := IMPERSONAL.sub("", part))]
+
+
+def person(file: File) -> str:
+    """The id of an export's owner. It depends on the file's own path alone."""
+    inside = file.location.relative_to(file.root or file.path.parent)
+    return "/".join(_personal(inside.parts) or _personal(file.location.parts[1:])[-1:] or ["me"])
+
+
+def without_overlaps(sources: list[Source], settings: Settings) -> list[Source]:
+    """Take each of a person's days from the export that reaches furthest in time."""
+    groups: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for number, source in enumerate(sources):
+        if "user_id" in source.constants:
+            groups[source.table, source.constants["user_id"]].append(number)
+    settled = list(sources)
+    for numbers in (numbers for numbers in groups.values() if len(numbers) > 1):
+        _refuse_namesakes([sources[number] for number in numbers])
+        logged = {number: _logged(sources[number], settings) for number in numbers}
+        reach = {
+            n: (max(days, default=date.min), sources[n].sheet.file.size)
+            for n, days in logged.items()
+        }
+        taken: dict[date, set[str]] = {}
+        for number in sorted(numbers, key=reach.__getitem__, reverse=True):
+            source, days = sources[number], logged[number]
+            repeated = days.keys() & taken.keys()
+            agreeing = sum(bool(days[day] & taken[day]) for day in repeated)
+            # An export made at noon may share nothing with the day as it ended.
+            excused = len(repeated) == 1 and len(days) > 1
+            if source.table == "entries" and agreeing < len(repeated) / 2 and not excused:
+                raise _two_people("have other foods on the same days", source)
+            settled[number] = replace(source, superseded=frozenset(repeated))
+            taken = days | taken
+    return settled
+
+
+def _refuse_namesakes(sources: list[Source]) -> None:
+    if len({tuple(_personal(source.sheet.file.location.parts)) for source in sources}) > 1:
+        raise _two_people("are in unrelated folders", sources[-1])
+
+
+def _two_people(sign: str, source: Source) -> Refusal:
+    return Refusal(
+        f"Two exports would get the same user id, but they {sign}. "
+        "Give each person a file or folder name of their own.",
+        source.sheet.name,
+    )
+
+
+def _logged(source: Source, settings: Settings) -> dict[date, set[str]]:
+    """The foods of each day. A weigh-in has none."""
+    days: dict[date, set[str]] = defaultdict(set)
+    for rows, _ in read(source, settings):
+        if "date" in rows:
+            food = "food_id" if "food_id" in rows else pl.lit("")
+            for day, food_id in rows.select("date", food).drop_nulls("date").unique().iter_rows():
+                days[day].add(food_id)
+    return dict(days)

@@ -1,0 +1,74 @@
+"""USDA's FNDDS "At A Glance" workbooks: nutrients per 100 g, and the weights of portions."""
+
+import polars as pl
+
+from diet2vec_assets.sources.columns import Column
+from diet2vec_assets.sources.sheet import Sheet
+from diet2vec_assets.sources.source import Given, Source
+
+SERVING = "\0serving"
+HEADERS = {
+    "food_id": "foodcode",
+    "food_name": "mainfooddescription",
+    "category": "wweiacategorydescription",
+}
+PER_100G = {
+    "calories": "energykcal",
+    "fat_g": "totalfatg",
+    "carbs_g": "carbohydrateg",
+    "protein_g": "proteing",
+    "saturated_fat_g": "fattyacidstotalsaturatedg",
+    "cholesterol_mg": "cholesterolmg",
+    "sodium_mg": "sodiummg",
+    "fiber_g": "fibertotaldietaryg",
+    "sugar_g": "sugarstotalg",
+    "alcohol_g": "alcoholg",
+}
+
+
+def _lists_foods(sheet: Sheet) -> bool:
+    return sheet.has("foodcode", "mainfooddescription")
+
+
+def _has_nutrients(sheet: Sheet) -> bool:
+    return _lists_foods(sheet) and sheet.has("energykcal")
+
+
+def _has_portions(sheet: Sheet) -> bool:
+    return sheet.has("foodcode", "portiondescription", "portionweightg")
+
+
+def recognise(sheet: Sheet, given: Given) -> list[Source] | None:
+    if not _lists_foods(sheet):
+        in_workbook = any(_lists_foods(s) and s.file == sheet.file for s in given.beside(sheet))
+        return [] if in_workbook and not sheet.looks_plain() else None
+    if not _has_nutrients(sheet):
+        if any(map(_has_nutrients, given.sheets)):
+            return []
+        # Portions and ingredients have several rows a food.
+        foods = sheet.whole().filter(sheet.text("foodcode").is_first_distinct())
+        sheet = Sheet.of(foods, sheet.file, sheet.name)
+    # Portions from another edition fill in only where those beside the nutrients have none.
+    portions = filter(_has_portions, [*given.sheets, *given.beside(sheet)])
+    weights = {code: grams for table in portions for code, grams in _usual_portions(table)}
+    serving = sheet.code("foodcode").replace_strict(weights, default=None, return_dtype=pl.String)
+    found = sheet.columns(HEADERS) | sheet.columns(PER_100G, per_100g=True)
+    found["serving_g"] = Column(SERVING)
+    return [Source("fndds", "foods", sheet.adding(serving.alias(SERVING)), found, decimal="point")]
+
+
+def _usual_portions(sheet: Sheet) -> list[tuple[int, str]]:
+    """What the survey assumes when no amount is given, or else the first portion."""
+    grams = sheet.text("portionweightg")
+    return (
+        sheet.whole()
+        .filter(grams.str.contains("^[^-]*[1-9]"))
+        .sort(
+            sheet.label("portiondescription") != "quantity not specified",
+            sheet.code("seqnum"),
+            grams,
+        )
+        .select(code=sheet.code("foodcode"), grams=grams)
+        .unique("code", keep="first")
+        .rows()
+    )

@@ -1,0 +1,108 @@
+"""Count a diary as it streams past. Only a few bytes for each meal and day are kept."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+
+import polars as pl
+
+from diet2vec_assets.layout import DAY_KEY, NUTRIENTS
+from diet2vec_assets.sources.source import conform
+from diet2vec_assets.sources.text import by_distinct
+from diet2vec_assets.stages.eaten import NO_FOOD, SERVING, Pantry, _with_occasions
+from diet2vec_assets.stages.meals import PLAUSIBLE_KCAL
+
+NO_HASHES = pl.Series(dtype=pl.UInt64)
+
+
+@dataclass
+class Census:
+    pantry: Pantry | None
+    gap_minutes: int
+    has_ids: bool  # whether an entry can give a food's id without its name
+    totals: dict[str, float] = field(default_factory=dict)
+    known: Counter[str] = field(default_factory=Counter)
+    dates: set[date] = field(default_factory=set)
+    users: set[str] = field(default_factory=set)
+    meals: list[pl.Series] = field(default_factory=list)
+    times: list[pl.DataFrame] = field(default_factory=list)
+    days: list[pl.DataFrame] = field(default_factory=list)
+    named: list[pl.Series] = field(default_factory=list)
+    unnamed: list[pl.DataFrame] = field(default_factory=list)
+
+    def add(self, rows: pl.DataFrame) -> None:
+        rows = self._with_listed_nutrients(rows)
+        for name in (name for name in NUTRIENTS if name in rows):
+            self.totals[name] = self.totals.get(name, 0) + float(rows[name].sum())
+            self.known[name] += rows[name].count()
+        rows = conform(rows, "entries")
+        day = rows.select(DAY_KEY).hash_rows().alias("key")
+        firsts = rows.select("user_id", "date").filter(day.ne_missing(day.shift()))
+        self.users.update(firsts["user_id"].unique())
+        self.dates.update(firsts["date"].drop_nulls().unique())
+        energy = pl.DataFrame([day, rows["calories"], rows["calories"].is_null().alias("gaps")])
+        self.days.append(energy.group_by("key").sum())
+        by_time = rows["meal"].is_null() & rows["occasion"].is_null() & rows["time"].is_not_null()
+        label = by_distinct(rows["meal"], lambda labels: labels.str.to_lowercase().hash())
+        meals = pl.DataFrame([day, label.cast(pl.UInt64), rows["occasion"]]).hash_rows()
+        self.meals.append(meals.filter(~by_time).unique())
+        self.times.append(pl.DataFrame([day, rows["time"]]).filter(by_time).unique())
+
+    def _with_listed_nutrients(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """The amounts of `stages.eaten`, for a batch that is in no shard."""
+        entry = conform(rows, "entries")
+        unlisted = entry.select("food_id", "food_name")
+        if self.pantry:
+            numbers = self.pantry.find(entry["food_id"])
+            unlisted = unlisted.filter(numbers == NO_FOOD)
+            serving = pl.from_numpy(self.pantry.servings.take(numbers, axis=0), SERVING)
+            grams = pl.lit(serving["serving_g"].fill_nan(None))
+            amount = pl.coalesce("servings", pl.when(grams > 0).then(pl.col("grams") / grams))
+            listed = serving.select(pl.col(NUTRIENTS) * entry.select(amount).to_series())
+            rows = rows.with_columns(
+                rows[name].fill_null(column) if (name := column.name) in rows else column
+                for column in listed.fill_nan(None)
+            )
+        if self.has_ids:
+            ids, has_name = unlisted["food_id"], unlisted["food_name"].is_not_null()
+            self.named.append(ids.filter(has_name).hash().unique())
+            self.unnamed.append(ids.filter(~has_name).drop_nulls().hash().value_counts())
+        return rows
+
+    def result(self, entries: int) -> dict[str, Any]:
+        return {
+            "entries": entries,
+            "users": len(self.users),
+            "meals": pl.concat([NO_HASHES, *self.meals]).sort().n_unique() + self._timed_meals(),
+            **self._days(),
+            "first_date": min(self.dates).isoformat() if self.dates else None,
+            "last_date": max(self.dates).isoformat() if self.dates else None,
+            "totals": {
+                name: round(self.totals[name], 3) if self.known[name] else None
+                for name in NUTRIENTS
+            },
+            "coverage": {name: round(self.known[name] / max(entries, 1), 4) for name in NUTRIENTS},
+            "unknown_foods": self._unknown_foods(),
+        }
+
+    def _timed_meals(self) -> int:
+        if not self.times:
+            return 0
+        absent = dict.fromkeys(("date", "day", "meal", "occasion"), pl.lit(None, pl.String))
+        times = pl.concat(self.times).select("time", user_id="key", **absent)
+        return _with_occasions(times, self.gap_minutes).n_unique(["user_id", "occasion"])
+
+    def _days(self) -> dict[str, int]:
+        if not self.days:
+            return {"days": 0, "implausible_days": 0}
+        days, (low, high) = pl.concat(self.days).group_by("key").sum(), PLAUSIBLE_KCAL
+        implausible = (days["calories"] > high) | ((days["gaps"] == 0) & (days["calories"] < low))
+        return {"days": len(days), "implausible_days": int(implausible.sum())}
+
+    def _unknown_foods(self) -> int:
+        """The entries whose food neither a table lists nor any entry names."""
+        if not self.unnamed:
+            return 0
+        named = pl.col("food_id").is_in(pl.concat(self.named).implode())
+        return int(pl.concat(self.unnamed).filter(~named)["count"].sum())

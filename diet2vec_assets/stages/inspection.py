@@ -1,0 +1,103 @@
+"""What `run` would take in from some files, found without building or storing anything."""
+
+import tempfile
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from diet2vec_assets.settings import Settings
+from diet2vec_assets.sources.audit import FLAGGED, REPAIRED, ROUTINE, SET_ASIDE, Tally
+from diet2vec_assets.sources.inventory import take_inventory
+from diet2vec_assets.stages import HIERARCHY, INPUTS
+from diet2vec_assets.stages.census import Census
+from diet2vec_assets.stages.eaten import Pantry
+from diet2vec_assets.stages.loading import conclude, kept_rows
+from diet2vec_assets.stages.runner import run_stage, run_stages
+from diet2vec_assets.stages.stage import Context, Stage, Step
+from diet2vec_assets.store.builds import Build, Report
+from diet2vec_assets.store.forgotten import Forgotten
+
+EXAMPLES_OF_A_REASON = 3
+# The side tables load as in a run. The diary is read as in a run, but counted instead of stored.
+SIDE_TABLES = [replace(stage, blocking=()) for stage in INPUTS if stage.name != "entries"]
+FOODS = next(stage for stage in HIERARCHY if stage.name == "foods")
+COUNT = Stage("entries", "stages.inspection:count", "", "input", optional=("foods",))
+
+
+def inspect(
+    paths: Sequence[Path],
+    settings: Settings,
+    forgotten: Forgotten | None = None,
+    skip: Collection[Path] = (),
+) -> dict[str, Any]:
+    """Totals and the audit. `problems` lists what would stop a run."""
+    inventory = take_inventory(paths, settings, skip)
+    context = Context(settings, inventory=lambda: inventory, forgotten=forgotten or Forgotten())
+    with tempfile.TemporaryDirectory(prefix="diet2vec-") as scratch:
+        folder = Path(scratch)
+        loads = run_stages(SIDE_TABLES, context, {}, folder)
+        listed = not loads["food_tables"].report.skipped
+        foods = {"foods": run_stage(FOODS, context, loads, folder)} if listed else {}
+        loads = {"entries": run_stage(COUNT, context, foods, folder), **loads}
+        census = loads["entries"].facts["census"]
+        return {
+            "format": ", ".join(sorted({source.format for source in inventory.sources})),
+            **census,
+            "rows": {name: load.report.figures["rows"] for name, load in loads.items()},
+            **{action: _reasons(loads, action) for action in (SET_ASIDE, REPAIRED, FLAGGED)},
+            "forgotten": sum(load.report.figures["forgotten"] for load in loads.values()),
+            "examples": _examples(loads),
+            "files": [
+                {"file": source.sheet.name, "format": source.format, "table": source.table}
+                for source in inventory.sources
+            ],
+            "copies": inventory.copies,
+            "unrecognised": inventory.unrecognised,
+            "problems": _problems(loads, census, bool(inventory.of("entries")), listed),
+        }
+
+
+def count(step: Step) -> Report:
+    sources = step.context.inventory().of("entries")
+    pantry = Pantry(step["foods"]) if sources and "foods" in step.inputs else None
+    has_ids = any("food_id" in source.columns for source in sources)
+    census = Census(pantry, step.settings.meal_gap_minutes, has_ids)
+    tallies = [Tally() for _ in sources]
+    for number, source in enumerate(sources):
+        for rows in kept_rows(step, number, source, tallies[number]):
+            census.add(rows)
+    step.draft.facts["census"] = census.result(sum(tally.kept for tally in tallies))
+    return conclude(step, sources, tallies)
+
+
+def _reasons(loads: Mapping[str, Build], action: str) -> dict[str, int]:
+    counts = (Counter(load.facts["reasons"][action]) for load in loads.values())
+    return dict(sum(counts, Counter[str]()).most_common())
+
+
+def _examples(loads: Mapping[str, Build]) -> list[dict[str, Any]]:
+    """The first rows for each reason, with the faults first."""
+    among_first = pl.int_range(pl.len()).over("action", "reason") < EXAMPLES_OF_A_REASON
+    shards = (path for load in loads.values() for path in load.paths("audit"))
+    firsts = (pl.read_parquet(path, glob=False).sort("line").filter(among_first) for path in shards)
+    order = pl.col("reason").is_in(ROUTINE), pl.col("action") != SET_ASIDE, "file", "line"
+    rows = pl.concat(firsts).filter(among_first).sort(order, maintain_order=True)
+    return rows.select("action", "reason", "file", "line", "text").to_dicts()
+
+
+def _problems(
+    loads: Mapping[str, Build], census: Mapping[str, Any], has_diary: bool, has_foods: bool
+) -> list[str]:
+    checks = (load.report.checks["most_rows_kept"] for load in loads.values())
+    if failed := [f"{check.place}: {check.message}" for check in checks if not check.passed]:
+        return failed
+    entries, unknown = census["entries"], census["unknown_foods"]
+    if not entries and (has_diary or not has_foods):
+        return ["The input is empty: it has a header but no rows to keep."]
+    if unknown > entries / 2:
+        return [f"{unknown:,} of {entries:,} entries have a food_id that no food table lists."]
+    return []
