@@ -69,6 +69,11 @@ def nutrient_score() -> pl.Expr:
     return (70 - 2 * (bad - points("fiber_g", FIBRE) - protein)).alias("nutrient_score")
 
 
+def is_drink() -> pl.Expr:
+    """By the food's `category`, where that says so."""
+    return pl.col("category").str.contains(r"(?i)\b(drink|beverage)s?\b").fill_null(False)
+
+
 def traffic_lights(drink: pl.Expr | None = None) -> list[pl.Expr]:
     """The UK's `fat_light`, `saturates_light`, `sugars_light` and `salt_light`.
 

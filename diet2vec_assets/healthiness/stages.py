@@ -1,5 +1,37 @@
-"""This feature's assets."""
+"""This feature's assets. None is part of a plain run, since they need a model download."""
+
+from functools import partial
 
 from diet2vec_assets.stages.stage import Stage
 
-STAGES: list[Stage] = []
+FILES = ("ratings", "vectors_path")
+SETTINGS = (*FILES, "vectors_name", "trust_pickle", "decimal")
+_Healthiness = partial(Stage, group="healthiness", by_default=False)
+
+STAGES: list[Stage] = [
+    _Healthiness(
+        "healthiness_model",
+        "healthiness.scorer:train",
+        "Predicts perceived healthiness from a name, for each group and condition of raters.",
+        settings=SETTINGS,
+        files=FILES,
+        checks=("all_ratings_used",),
+    ),
+    _Healthiness(
+        "food_healthiness",
+        "healthiness.levels:score_foods",
+        "One row a much-logged food, with its perceived healthiness and nutrient score. "
+        "`food_word_healthiness` has one row a word, and `health_halos` one a food that seems "
+        "much healthier than its nutrients suggest.",
+        inputs=("healthiness_model", "foods", "food_words"),
+        optional=("meals",),
+    ),
+    _Healthiness(
+        "meal_word_healthiness",
+        "healthiness.levels:score_meals",
+        "One row a meal word, with its perceived healthiness and nutrient score. "
+        "`diet_word_healthiness` has one row a diet word.",
+        inputs=("food_healthiness", "foods", "meals", "meal_words"),
+        optional=("diet_words",),
+    ),
+]

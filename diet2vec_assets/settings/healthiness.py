@@ -1,7 +1,21 @@
 """Settings of perceived healthiness."""
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 
 class HealthinessSettings(BaseModel):
-    pass
+    ratings: str | None = Field(
+        default=None,
+        description="A table of healthiness ratings, in place of the model-labelled set.",
+    )
+    vectors_name: str = Field(
+        default="Xenova/all-MiniLM-L6-v2",
+        description="For perceived healthiness: an ONNX encoder on Hugging Face, or a gensim name.",
+    )
+    vectors_path: str | None = Field(
+        default=None,
+        description="In place of that name: a vector file, or a spaCy or ONNX model folder.",
+    )
+    trust_pickle: bool = Field(
+        default=False, description="Load a vector file that is a pickle, which can run any code."
+    )

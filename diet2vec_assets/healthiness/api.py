@@ -1,0 +1,64 @@
+"""Perceived healthiness from Python. Each function builds what it needs on first use.
+
+`settings` are changes that the home then remembers, such as `{"ratings": "ratings.csv"}`.
+"""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypeAlias
+
+import polars as pl
+
+from diet2vec_assets.errors import Refusal
+from diet2vec_assets.healthiness.scorer import Scorer
+from diet2vec_assets.pipeline.session import ensure
+from diet2vec_assets.store.builds import Build
+from diet2vec_assets.store.catalogue import with_input_keys
+from diet2vec_assets.store.home import Home
+
+Place: TypeAlias = Home | str | os.PathLike[str]
+Changes: TypeAlias = Mapping[str, Any] | None
+
+
+def _opened(home: Place) -> Home:
+    return home if isinstance(home, Home) else Home(home)
+
+
+def _built(home: Place, asset: str, settings: Changes) -> dict[str, Build]:
+    builds = ensure(_opened(home), asset, changes=settings)
+    if reason := builds[asset].report.skipped:
+        raise Refusal(reason)
+    return builds
+
+
+def perceived_healthiness(
+    names: str | Sequence[str],
+    home: Place = "data",
+    *,
+    group: str | None = None,
+    condition: str | None = None,
+    settings: Changes = None,
+) -> pl.DataFrame:
+    """One row a name: `food_name`, `perceived` (null if no word is known) and `ratings_source`."""
+    model = _built(home, "healthiness_model", settings)["healthiness_model"]
+    scorer = Scorer.load(model, _opened(home).path, group, condition)
+    return scorer.score([names] if isinstance(names, str) else list(names))
+
+
+def word_healthiness(
+    level: Literal["food", "meal", "diet"], home: Place = "data", *, settings: Changes = None
+) -> pl.DataFrame:
+    """One row a word, from the one perceived as healthiest on."""
+    asset = "food_healthiness" if level == "food" else "meal_word_healthiness"
+    build, table = _built(home, asset, settings)[asset], f"{level}_word_healthiness"
+    if table not in build.shards:
+        raise Refusal(f"There are no {level} words.")
+    return build.read(table).sort(
+        "perceived", descending=True, nulls_last=True, maintain_order=True
+    )
+
+
+def health_halos(home: Place = "data", *, settings: Changes = None) -> pl.DataFrame:
+    """Foods that seem much healthier than their nutrients suggest, from the widest gap on."""
+    builds = _built(home, "food_healthiness", settings)
+    return with_input_keys(builds["food_healthiness"].read("health_halos"), builds)

@@ -1,0 +1,106 @@
+"""From answers to the mean rating of each food, in each group and condition."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from diet2vec_assets.errors import Refusal
+from diet2vec_assets.healthiness.perception import FEWEST_FOODS, starter_ratings
+from diet2vec_assets.healthiness.vectors.words import Floats, Vectors, vocabulary_of
+
+PANEL = ("group", "condition")
+EVERYONE, NO_LABEL = "all", "control"  # stand in for a blank group and a blank condition
+CONTROLS = (NO_LABEL, "none", "no label", "name only", "baseline", "unlabelled", "unlabeled")
+LEAST_AGREEMENT = 0.4
+FEWEST_TO_CORRELATE = 3
+MOST_FOODS = 3000  # the models' time grows with the cube of this
+
+
+@dataclass(frozen=True)
+class Ratings:
+    """`food` is a row number in `foods` and `vectors`."""
+
+    foods: pl.DataFrame  # food, food_name, category and nutrients per 100 g
+    vectors: Floats
+    answers: pl.DataFrame  # group, condition, rater, food, rating
+    raters: pl.DataFrame  # group, condition, rater, foods, agreement, kept
+    means: pl.DataFrame  # group, condition, food, rating, ratings
+    food_words: frozenset[str]
+    counts: dict[str, int]
+
+    def panels(self) -> dict[tuple[str, str], pl.DataFrame]:
+        """The means of each panel, from the largest group on, and each group's control first."""
+        ordered = self.means.sort(
+            -pl.col("ratings").sum().over("group").cast(pl.Int64),
+            "group",
+            ~pl.col("condition").is_in(CONTROLS),
+            "condition",
+            "food",
+        )
+        parts = ordered.partition_by(PANEL)
+        return {(part["group"][0], part["condition"][0]): part for part in parts}
+
+
+def prepare(rows: pl.DataFrame, vectors: Vectors) -> Ratings:
+    """Drop "don't know", noisy raters, unknown names, and panels with too few foods."""
+    answered = rows.drop_nulls("rating").with_columns(
+        pl.col("group").str.to_lowercase().fill_null(EVERYONE),
+        pl.col("condition").str.to_lowercase().fill_null(NO_LABEL),
+        pl.col("food_name").min().over(pl.col("food_name").str.to_lowercase()),
+    )
+    answered = answered.sort(*PANEL, "food_name", "rater", "rating")
+    raters = _agreement(answered)
+    kept = answered.join(
+        raters.filter(~pl.col("kept")), on=[*PANEL, "rater"], how="anti", maintain_order="left"
+    )
+    foods = (
+        kept.drop(*PANEL, "rater", "rating")
+        .group_by("food_name")
+        .agg(pl.col("category").min(), pl.col(pl.Float64).median())
+        .sort("food_name")
+    )
+    if len(foods) > MOST_FOODS:
+        raise Refusal(f"The ratings cover {len(foods):,} foods. The most is {MOST_FOODS:,}.")
+    food_words = vocabulary_of([*foods["food_name"], *starter_ratings()["food_name"]])
+    embedded = vectors.embed(foods["food_name"].to_list(), food_words)
+    known = np.asarray(embedded.any(axis=1))
+    foods = foods.filter(known).with_row_index("food")
+    answers = kept.select(*PANEL, "rater", "food_name", "rating").join(
+        foods.select("food", "food_name"), on="food_name", maintain_order="left"
+    )
+    means = answers.group_by(*PANEL, "food", maintain_order=True).agg(
+        pl.col("rating").mean(), ratings=pl.len()
+    )
+    usable = means.filter(((pl.len() >= FEWEST_FOODS) & (pl.col("rating").std() > 0)).over(PANEL))
+    if usable.is_empty():
+        raise Refusal(
+            f"A model needs at least {FEWEST_FOODS} foods with known names and varied ratings, in "
+            f"one group and condition. These ratings have {len(foods)} such names in all."
+        )
+    counts = {
+        "foods": len(foods),
+        "ratings": int(usable["ratings"].sum()),
+        "dont_know_answers": len(rows) - len(answered),
+        "raters_dropped": int((~raters["kept"]).sum()),
+        "unknown_names": int((~known).sum()),
+        "panels_too_small": means.n_unique(PANEL) - usable.n_unique(PANEL),
+    }
+    return Ratings(foods, embedded[known], answers, raters, usable, food_words, counts)
+
+
+def _agreement(answers: pl.DataFrame) -> pl.DataFrame:
+    """Each rater's correlation with their panel's means. One who never varies has none."""
+    return (
+        answers.with_columns(mean=pl.col("rating").mean().over(*PANEL, "food_name"))
+        .drop_nulls("rater")
+        .group_by(*PANEL, "rater", maintain_order=True)
+        .agg(
+            foods=pl.col("food_name").n_unique(),
+            agreement=pl.corr("rating", "mean").fill_nan(None),
+        )
+        .with_columns(
+            kept=(pl.col("foods") < FEWEST_TO_CORRELATE)
+            | (pl.col("agreement").fill_null(0) >= LEAST_AGREEMENT)
+        )
+    )

@@ -1,0 +1,116 @@
+"""The `healthiness_model` asset, and the scoring of names with it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from diet2vec_assets.errors import Refusal
+from diet2vec_assets.healthiness.perception import (
+    STARTER_SOURCE,
+    Perception,
+    starter_ratings,
+    train_primed,
+    train_starter,
+)
+from diet2vec_assets.healthiness.ratings import EVERYONE, NO_LABEL, Ratings, prepare
+from diet2vec_assets.healthiness.vectors import Vectors, load_vectors
+from diet2vec_assets.healthiness.vectors.words import vocabulary_of
+from diet2vec_assets.settings import Settings
+from diet2vec_assets.stages.stage import Step
+from diet2vec_assets.store.builds import Build, Check, Report
+
+STARTER_SCALE = (0, 100)
+
+
+def own_ratings(step: Step) -> tuple[Ratings, Vectors]:
+    from diet2vec_assets.healthiness.ratings_file import read_ratings
+
+    assert step.settings.ratings
+    # A bad file is refused before any download.
+    rows = read_ratings(step.context.home / step.settings.ratings, step.settings.decimal)
+    vectors = load_vectors(step.settings, step.context.home)
+    return prepare(rows, vectors), vectors
+
+
+def train(step: Step) -> Report:
+    if not step.settings.ratings:
+        rated = starter_ratings()
+        starter = train_starter(load_vectors(step.settings, step.context.home), rated)
+        models = {(EVERYONE, NO_LABEL): starter}
+        _save(step, models, vocabulary_of(rated["food_name"]), STARTER_SOURCE, STARTER_SCALE)
+        return Report(figures={"model_labelled_foods": len(starter.anchors)})
+    ratings, vectors = own_ratings(step)
+    starter = train_starter(vectors, starter_ratings())
+    models = {
+        panel: train_primed(starter, ratings.vectors[means["food"]], means["rating"].to_numpy())
+        for panel, means in ratings.panels().items()
+    }
+    source = f"{Path(step.settings.ratings).name}, primed by the {STARTER_SOURCE}"
+    given = ratings.answers["rating"].to_numpy()
+    _save(step, models, ratings.food_words, source, (float(given.min()), float(given.max())))
+    unknown, small = ratings.counts["unknown_names"], ratings.counts["panels_too_small"]
+    left_out = f"Left out: {unknown} foods with no known word, and {small} panels of too few foods."
+    return Report(
+        figures={**ratings.counts},
+        checks={"all_ratings_used": Check(not unknown and not small, left_out)},
+    )
+
+
+def _save(
+    step: Step,
+    models: dict[tuple[str, str], Perception],
+    food_words: frozenset[str],
+    source: str,
+    scale: tuple[float, float],
+) -> None:
+    step.draft.facts |= {"source": source, "scale": list(scale), "panels": [*map(list, models)]}
+    arrays = {
+        f"{name}_{index}": value
+        for index, model in enumerate(models.values())
+        for name, value in vars(model).items()
+    }
+    step.draft.save_model({**arrays, "food_words": sorted(food_words)})
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """Scores names as one panel of raters would perceive them."""
+
+    vectors: Vectors
+    perception: Perception
+    food_words: frozenset[str]
+    scale: tuple[float, float]
+    source: str
+
+    @classmethod
+    def load(
+        cls, build: Build, home: Path, group: str | None = None, condition: str | None = None
+    ) -> "Scorer":
+        panels = build.facts["panels"]
+        matching = [
+            index
+            for index, panel in enumerate(panels)
+            if panel == [(group or panel[0]).lower(), (condition or panel[1]).lower()]
+        ]
+        if not matching:
+            listed = "; ".join(", ".join(panel) for panel in panels)
+            raise Refusal(f"No ratings have that group and condition. There are: {listed}.")
+        index, arrays = matching[0], build.model()
+        whose = f" [{', '.join(panels[index])}]" if len(panels) > 1 else ""
+        return cls(
+            load_vectors(Settings().changed(build.recipe["settings"]), home),
+            Perception(*(arrays[f"{name}_{index}"] for name in Perception.__dataclass_fields__)),
+            frozenset(arrays["food_words"].tolist()),
+            tuple(build.facts["scale"]),
+            build.facts["source"] + whose,
+        )
+
+    def score(self, names: Sequence[str]) -> pl.DataFrame:
+        """`food_name`, `perceived` and `ratings_source`. A name with no known word gets null."""
+        scores = self.perception.predict(self.vectors.embed(names, self.food_words))
+        return pl.DataFrame({"food_name": pl.Series(names, dtype=pl.String)}).with_columns(
+            perceived=pl.Series(scores.clip(*self.scale).round(2), nan_to_null=True),
+            ratings_source=pl.lit(self.source),
+        )

@@ -1,0 +1,137 @@
+"""A small sentence encoder in ONNX, which reads a name as a whole."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from functools import cache
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from diet2vec_assets.errors import Refusal
+from diet2vec_assets.healthiness.extra import needs_extra
+from diet2vec_assets.healthiness.vectors.words import (
+    FILLERS,
+    Floats,
+    is_ordinary,
+    unit_length,
+    words_of,
+)
+
+TOKENIZER, NETWORK = "tokenizer.json", "onnx/model.onnx"
+TOKENS_PER_BATCH = 1024
+SHORTEST_WORD = 3
+SHORTEST_STEM = 4
+LETTERS_PER_TYPO = 5  # a shorter word is one slip from too many others: hake, cake
+
+
+class SentenceEncoder:
+    def __init__(self, tokenizer: Path, network: Path) -> None:
+        with needs_extra():
+            import onnxruntime  # type: ignore[import-untyped]
+            import tokenizers
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        try:
+            self._tokenizer = tokenizers.Tokenizer.from_file(str(tokenizer)).compile()
+            self._session = onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
+        except Exception:  # neither library's errors share a narrower base
+            raise Refusal(
+                f"This encoder's {TOKENIZER} or {NETWORK} is missing or damaged.",
+                str(tokenizer.parent),
+            ) from None
+
+    @classmethod
+    def from_folder(cls, folder: Path) -> "SentenceEncoder":
+        return cls(folder / TOKENIZER, folder / NETWORK)
+
+    @classmethod
+    def download(cls, name: str) -> "SentenceEncoder":
+        return cls(_fetch(name, TOKENIZER), _fetch(name, NETWORK))
+
+    def embed(self, names: Sequence[str], food_words: Collection[str]) -> Floats:
+        spellings = sorted(food_words)
+
+        @cache
+        def recognised(word: str) -> str | None:
+            if word in food_words or self._is_word(word):
+                return word
+            return _corrected(word, spellings) or (word if self._has_stem(word) else None)
+
+        texts = {}
+        for row, name in enumerate(names):
+            words = words_of(name)
+            if any(recognised(word) for word in words if word not in FILLERS):
+                texts[row] = " ".join(recognised(word) or word for word in words)
+        encoded = self._encode([*texts.values(), "food"])  # never empty, so the width is known
+        rows = np.zeros((len(names), encoded.shape[1]), np.float32)
+        rows[list(texts)] = encoded[:-1]
+        return rows
+
+    def common_words(self, count: int) -> list[str]:
+        """A tokenizer numbers its words from the commonest on."""
+        numbers = self._tokenizer.get_vocab()
+        words = (token.lstrip("▁Ġ") for token in sorted(numbers, key=numbers.__getitem__))
+        return list(islice(dict.fromkeys(filter(is_ordinary, words)), count))
+
+    def _pieces(self, word: str) -> list[str]:
+        pieces = self._tokenizer.tokenize(word, add_special_tokens=False, padding=None)
+        return [piece.lstrip("#▁Ġ") for piece in pieces]
+
+    def _is_word(self, word: str) -> bool:
+        return len(word) >= SHORTEST_WORD and self._pieces(word) == [word]
+
+    def _has_stem(self, word: str) -> bool:
+        """Any string splits into pieces. A plural or a compound splits into two, one a word."""
+        pieces = self._pieces(word)
+        return (
+            len(pieces) == 2 and "".join(pieces) == word and max(map(len, pieces)) >= SHORTEST_STEM
+        )
+
+    def _encode(self, texts: list[str]) -> Floats:
+        """Texts of one length go together, so none is padded."""
+        tokens = [encoding.ids for encoding in self._tokenizer.encode_batch(texts, padding=None)]
+        by_length = defaultdict(list)
+        for row, ids in enumerate(tokens):
+            by_length[len(ids)].append(row)
+        wanted = [given.name for given in self._session.get_inputs()]
+        means: dict[int, Floats] = {}
+        for length, rows in by_length.items():
+            for batch in np.array_split(rows, 1 + len(rows) * length // TOKENS_PER_BATCH):
+                block = np.array([tokens[row] for row in batch], np.int64)
+                feed = {
+                    "input_ids": block,
+                    "attention_mask": np.ones_like(block),
+                    "token_type_ids": np.zeros_like(block),
+                }
+                states = self._session.run(None, {name: feed[name] for name in wanted})[0]
+                means.update(zip(batch, states.mean(axis=1), strict=True))
+        return unit_length(np.array([means[row] for row in range(len(texts))]))
+
+
+def _corrected(word: str, spellings: list[str]) -> str | None:
+    """The food word that this one misspells. Typing slips rarely touch the first letter."""
+    slips = min(len(word) // LETTERS_PER_TYPO, 2)
+    near = process.extract(word, spellings, scorer=OSA.distance, score_cutoff=slips)
+    return next((found for found, *_ in near if found[0] == word[0]), None)
+
+
+def _fetch(model: str, file: str) -> Path:
+    with needs_extra():
+        import huggingface_hub
+
+    try:
+        cached = huggingface_hub.try_to_load_from_cache(model, file)
+        return Path(
+            cached if isinstance(cached, str) else huggingface_hub.hf_hub_download(model, file)
+        )
+    except Exception as error:  # the errors of its HTTP client pass through it
+        raise Refusal(
+            f"{file} of {model!r} could not be downloaded from Hugging Face "
+            f"({type(error).__name__}). Check the name and the connection, or give a model folder "
+            "or vector file with `diet2vec healthiness --vectors PATH`."
+        ) from None
