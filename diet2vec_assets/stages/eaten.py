@@ -3,14 +3,16 @@
 import numpy as np
 import polars as pl
 
-from diet2vec_assets.hierarchy.arrays import Ints
+from diet2vec_assets.hierarchy.arrays import Floats, Ints
 from diet2vec_assets.layout import DAY_KEY, MEAL_KEY, NUTRIENTS
+from diet2vec_assets.sources.source import SCHEMAS
 from diet2vec_assets.stages import shared
 from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.store.builds import Build
 
 NO_FOOD = -1
 SERVING = (*NUTRIENTS, "serving_g")
+SERVING_AS_EATEN = (*NUTRIENTS, "grams")
 
 
 class Pantry:
@@ -26,45 +28,58 @@ class Pantry:
             listed = rows.filter("listed")
             self.servings[listed[NUMBER].to_numpy()] = listed.select(SERVING).to_numpy()
         order = np.argsort(np.concatenate(keys))
-        self.keys, self.numbers = np.concatenate(keys)[order], np.concatenate(numbers)[order]
+        # The last key is a stop, so that no search runs off the end.
+        self.keys = np.append(np.concatenate(keys)[order], np.uint64(2**64 - 1))
+        self.numbers = np.append(np.concatenate(numbers)[order], np.int32(NO_FOOD))
+        # Hashes are evenly spread, so their top bits say nearly where each one stands.
+        bits = len(self.keys).bit_length()
+        self.shift = np.uint64(64 - bits)
+        sizes = np.bincount((self.keys >> self.shift).astype(np.int64), minlength=2**bits)
+        self.starts = (sizes.cumsum() - sizes).astype(np.int32)
 
     def find(self, food_ids: pl.Series) -> Ints:
-        keys = food_ids.hash().to_numpy()
-        order = np.argsort(keys)  # searching in order stays in the cache
-        wanted = keys[order]
-        places = np.searchsorted(self.keys, wanted).clip(max=len(self.keys) - 1)
-        numbers = np.empty(len(keys), np.int32)
-        numbers[order] = np.where(self.keys[places] == wanted, self.numbers[places], NO_FOOD)
-        return numbers
+        wanted = food_ids.hash().to_numpy()
+        places = self.starts.take((wanted >> self.shift).view(np.int64))
+        found = self.keys.take(places)
+        behind = np.flatnonzero(found < wanted)
+        while len(behind):
+            places[behind] += 1
+            found[behind] = self.keys.take(places[behind])
+            behind = behind[found[behind] < wanted[behind]]
+        return np.where(found == wanted, self.numbers.take(places), np.int32(NO_FOOD))
 
 
 def eaten(entries: Build, foods: Build, shard: str, gap_minutes: int) -> pl.DataFrame:
     """One shard's entries. Those of one meal agree in MEAL_KEY, and unknown values are null."""
+    rows, amounts = with_amounts(entries, foods, shard, gap_minutes)
+    return rows.with_columns(pl.from_numpy(amounts, SERVING_AS_EATEN, orient="row").fill_nan(None))
+
+
+def with_amounts(
+    entries: Build, foods: Build, shard: str, gap_minutes: int
+) -> tuple[pl.DataFrame, Floats]:
+    """`eaten`, but with the nutrients and grams apart, in an array where NaN is unknown."""
     filled = entries.shards["entries"][shard]["filled"]
-    rows = entries.read("entries", shard, filled)
-    absent = pl.scan_parquet(entries.path("entries", shard), glob=False).collect_schema()
     blank = {
-        name: pl.lit(None, absent[name])
-        for name in (*MEAL_KEY, "time", "food_id", "servings", "grams")
+        name: pl.lit(None, SCHEMAS["entries"][name])
+        for name in (*MEAL_KEY, "time", "food_id", "servings")
         if name not in filled
     }
-    rows = rows.with_columns(**blank)
+    rows = entries.read("entries", shard, filled).with_columns(**blank)
+    rows = _with_occasions(_with_one_spelling(rows), gap_minutes)
     pantry = shared.once(Pantry, foods)
     numbers = pantry.find(rows["food_id"])
-    serving = pl.from_numpy(pantry.servings.take(numbers, axis=0), SERVING).fill_nan(None)
-    grams = pl.lit(serving["serving_g"])
-    servings = pl.coalesce("servings", pl.when(grams > 0).then(pl.col("grams") / grams))
-    rows = rows.with_columns(pl.Series(NUMBER, numbers), servings=servings)
-    amounts = {name: pl.col("servings") * serving[name] for name in NUTRIENTS}
-    rows = rows.with_columns(
-        # Nutrients on an entry are already for the amount eaten.
-        **{
-            name: pl.coalesce(name, amount) if name in filled else amount
-            for name, amount in amounts.items()
-        },
-        grams=pl.coalesce("grams", pl.col("servings") * grams),
-    )
-    return _with_occasions(_with_one_spelling(rows), gap_minutes)
+    serving = pantry.servings.take(numbers, axis=0)
+    if "grams" in filled:
+        weight = pl.Series(serving[:, -1]).fill_nan(None)
+        by_weight = pl.when(weight > 0).then(pl.col("grams") / weight)
+        rows = rows.with_columns(servings=pl.coalesce("servings", by_weight))
+    amounts = serving * rows["servings"].to_numpy()[:, None]
+    for column, name in enumerate(SERVING_AS_EATEN):
+        if name in filled:  # what an entry states is already for the amount eaten
+            stated = rows[name].to_numpy()
+            amounts[:, column] = np.where(np.isnan(stated), amounts[:, column], stated)
+    return rows.with_columns(pl.Series(NUMBER, numbers)), amounts
 
 
 def _with_one_spelling(rows: pl.DataFrame) -> pl.DataFrame:
@@ -77,6 +92,8 @@ def _with_one_spelling(rows: pl.DataFrame) -> pl.DataFrame:
 
 def _with_occasions(rows: pl.DataFrame, gap_minutes: int) -> pl.DataFrame:
     """Entries with only a time form a meal until a gap; its occasion is the time it began."""
+    if rows["time"].null_count() == len(rows):
+        return rows
     by_time = pl.col("meal").is_null() & pl.col("occasion").is_null() & pl.col("time").is_not_null()
     timed = rows.filter(by_time)
     if timed.is_empty():

@@ -1,14 +1,17 @@
 """The diary, in shards of one month of one bucket of people."""
 
+import io
 import zlib
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import numpy as np
 import polars as pl
-import pyarrow as pa
 
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.sources.audit import Tally
+from diet2vec_assets.sources.dates import FIRST_DATE
 from diet2vec_assets.sources.sheet import LINE
 from diet2vec_assets.sources.source import Source, conform
 from diet2vec_assets.sources.text import by_distinct
@@ -17,7 +20,8 @@ from diet2vec_assets.stages.shards import BUCKETS, UNDATED, month_of, shard_name
 from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Draft, Report, content_digest
 
-Piece = tuple[Path, int]  # a spill file, and a record batch in it
+Piece = tuple[Path, int, int]  # a spill file, and the start and length of a Parquet table in it
+BYTES_TO_SPILL = 64 << 20  # by Polars' estimate, which is about half of what the rows take
 
 
 def load(step: Step) -> Report:
@@ -45,25 +49,42 @@ def load(step: Step) -> Report:
 def _spill(step: Step, numbered: tuple[int, Source]) -> tuple[Tally, list[tuple[str, Piece]]]:
     """Sort a source's rows into shards on disk, a batch at a time."""
     number, source = numbered
-    tally, path = Tally(), step.scratch / f"{number}.arrow"
+    tally, path = Tally(), step.scratch / f"{number}.pieces"
     pieces: list[tuple[str, Piece]] = []
     with path.open("wb") as file:
-        for rows in kept_rows(step, number, source, tally):
-            for shard, part in _split(rows.drop(LINE)).items():
-                pieces.append((shard, (path, file.tell())))
-                part.write_ipc_stream(file)
+        for rows in _in_bulk(kept_rows(step, number, source, tally)):
+            for shard, part in _split(rows):
+                start = file.tell()
+                part.write_parquet(
+                    table := io.BytesIO(), compression="uncompressed", statistics=False
+                )
+                pieces.append((shard, (path, start, file.write(table.getbuffer()))))
     return tally, pieces
 
 
-def _split(rows: pl.DataFrame) -> dict[str, pl.DataFrame]:
-    bucket = by_distinct(rows["user_id"], buckets).cast(pl.Int32)
-    month = pl.Series([0], dtype=pl.Int32)
+def _in_bulk(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """One batch may touch hundreds of shards, and tiny pieces are slow to write and read."""
+    held, size = [], 0.0
+    for batch in batches:
+        held.append(batch.drop(LINE))
+        size += held[-1].estimated_size()
+        if size >= BYTES_TO_SPILL:
+            yield pl.concat(held, how="diagonal", rechunk=True)
+            held, size = [], 0
+    if held:
+        yield pl.concat(held, how="diagonal", rechunk=True)
+
+
+def _split(rows: pl.DataFrame) -> Iterator[tuple[str, pl.DataFrame]]:
+    people = rows["user_id"].rle().struct.unnest()
+    codes = by_distinct(people["value"], buckets).to_numpy().repeat(people["len"].to_numpy())
     if "date" in rows:
-        month = by_distinct(rows["date"], _month_numbers).fill_null(0)
-    parts = rows.with_columns(_shard=month * BUCKETS + bucket).partition_by(
-        "_shard", as_dict=True, include_key=False
-    )
-    return {_name(*divmod(code, BUCKETS)): part for (code,), part in parts.items()}
+        codes += BUCKETS * by_distinct(rows["date"], _month_numbers).fill_null(0).to_numpy()
+    order = np.argsort(codes.astype(np.uint16), kind="stable")  # a radix sort
+    sizes, start = np.bincount(codes), 0
+    for code in np.flatnonzero(sizes).tolist():
+        yield _name(*divmod(code, BUCKETS)), rows[order[start : start + sizes[code]]]
+        start += sizes[code]
 
 
 def buckets(user_ids: pl.Series) -> pl.Series:
@@ -72,17 +93,19 @@ def buckets(user_ids: pl.Series) -> pl.Series:
 
 
 def _month_numbers(dates: pl.Series) -> pl.Series:
-    return dates.dt.year() * 100 + dates.dt.month().cast(pl.Int32)
+    """From 1, for the first month that the reader accepts. 0 is undated."""
+    return (dates.dt.year() - FIRST_DATE.year) * 12 + dates.dt.month().cast(pl.Int32)
 
 
 def _name(month: int, bucket: int) -> str:
-    return shard_name(f"{month // 100}-{month % 100:02}" if month else UNDATED, bucket)
+    years, months = divmod(month - 1, 12)
+    return shard_name(f"{FIRST_DATE.year + years}-{months + 1:02}" if month else UNDATED, bucket)
 
 
 def _gather(step: Step, task: tuple[str, list[Piece]]) -> bool:
     """Store one shard. Returns whether a backfill left it behind its files."""
     shard, pieces = task
-    rows = pl.concat(map(_read_piece, pieces), how="diagonal") if pieces else None
+    rows = pl.concat(map(_read_piece, pieces), how="diagonal", rechunk=True) if pieces else None
     months, earlier = step.context.months, step.draft.earlier("entries", shard)
     if months is None or months[0] <= month_of(shard) <= months[1]:
         if rows is not None:
@@ -94,10 +117,10 @@ def _gather(step: Step, task: tuple[str, list[Piece]]) -> bool:
 
 
 def _read_piece(piece: Piece) -> pl.DataFrame:
-    path, offset = piece
-    with pa.OSFile(str(path)) as file:
-        file.seek(offset)
-        return pl.DataFrame(pa.ipc.open_stream(file).read_all())
+    path, start, length = piece
+    with path.open("rb") as file:
+        file.seek(start)
+        return pl.read_parquet(file.read(length), parallel="none")
 
 
 def _digest(rows: pl.DataFrame) -> str:

@@ -57,7 +57,7 @@ def encode(step: Step) -> Report:
 def _encode_shard(step: Step, shard: str) -> None:
     meals, encoder = step["meals"], step["meal_encoder"]
     # Only the words of this shard's own foods matter, so new foods leave it as it is.
-    used = np.sort(meals.read("_uses", shard)[NUMBER].to_numpy())
+    used = meals.read("_uses", shard, [NUMBER])[NUMBER].to_numpy()
     words = shared.once(centroid_of_food, step["food_words"])[used]
     made_from = digest(meals.shards["meals"][shard]["digest"], encoder.version, words)
     if all(step.draft.reuse(table, shard, made_from) for table in (step.name, "_sums")):

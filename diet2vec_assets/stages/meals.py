@@ -1,7 +1,11 @@
 """Meals and days, formed from one shard of entries at a time."""
 
+import numpy as np
 import polars as pl
+import pyarrow as pa
+from scipy import sparse
 
+from diet2vec_assets.hierarchy.arrays import Floats, Ints, Sparse
 from diet2vec_assets.hierarchy.slots import slots
 from diet2vec_assets.layout import (
     DAY_KEY,
@@ -11,7 +15,7 @@ from diet2vec_assets.layout import (
     MEAL_KEY,
     NUTRIENTS,
 )
-from diet2vec_assets.stages.eaten import NO_FOOD, eaten
+from diet2vec_assets.stages.eaten import NO_FOOD, with_amounts
 from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Check, Report, digest
@@ -71,68 +75,101 @@ def _form_shard(step: Step, shard: str) -> None:
     for made_from in (complete, lacking):
         if all(draft.reuse(table, shard, made_from) for table in ("meals", "days", "_uses")):
             return
-    rows = eaten(entries, foods, shard, gap)
+    rows, amounts = with_amounts(entries, foods, shard, gap)
     unknown = int((rows["food_id"].is_not_null() & (rows[NUMBER] == NO_FOOD)).sum())
     made_from = lacking if unknown else complete
     keys = [key for key in MEAL_KEY if rows[key].null_count() < len(rows)]
-    meals = _meals(rows, keys)
+    meals = _meals(rows, amounts, keys)
     days = _days(meals)
     timed = int((meals["meal"].is_null() & meals["time"].is_not_null()).any())
     draft.write("meals", meals, shard, made_from, keys=keys, unknown_foods=unknown, timed=timed)
     draft.write("days", days, shard, made_from, implausible=int(days["implausible"].sum()))
-    draft.write("_uses", rows[NUMBER].value_counts(name="uses"), shard, made_from)
+    numbers, uses = np.unique(rows[NUMBER].to_numpy(), return_counts=True)
+    draft.write("_uses", pl.DataFrame({NUMBER: numbers, "uses": uses}), shard, made_from)
 
 
-def _known_sums() -> list[pl.Expr]:
-    """The sum of what is known, which is null where nothing is."""
-    return [
-        pl.when(pl.col(name).count() > 0).then(pl.col(name).sum()).cast(pl.Float32)
-        for name in NUTRIENTS
-    ]
+def _run_starts(keys: pl.DataFrame) -> Ints:
+    """The rows that differ from the one before."""
+    changed = pl.any_horizontal(pl.all().ne_missing(pl.all().shift()))
+    return keys.select(changed).to_series().arg_true().to_numpy().astype(np.int64)
 
 
-def _meals(rows: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
-    gaps = pl.sum_horizontal(
-        pl.col(name).is_null().cast(pl.Int16) * (1 << bit) for bit, name in enumerate(NUTRIENTS)
+def _group(keys: pl.DataFrame) -> tuple[Ints, Ints]:
+    """An order of the rows that sorts them by key, and where each key starts in it.
+
+    A meal's entries usually stand together, so only their runs are sorted.
+    """
+    starts = _run_starts(keys)
+    runs = keys[starts].with_columns(start=starts, length=np.diff(starts, append=len(keys)))
+    runs = runs.sort(keys.columns)
+    lengths = runs["length"].to_numpy()
+    places = lengths.cumsum() - lengths
+    order = np.arange(len(keys)) + (runs["start"].to_numpy() - places).repeat(lengths)
+    return order, places[_run_starts(runs.select(keys.columns))]
+
+
+def _summing(order: Ints, starts: Ints) -> Sparse:
+    """Multiplying by this sums the rows of each group."""
+    return sparse.csr_array((np.ones(len(order)), order, np.append(starts, len(order))))
+
+
+def _known_sums(groups: Sparse, amounts: Floats) -> pl.DataFrame:
+    """Each nutrient's sum of what is known, null where nothing is, and a bit for each with gaps."""
+    sums = (groups @ amounts)[:, : len(NUTRIENTS)]
+    gaps = np.isnan(sums)
+    incomplete = np.zeros(len(sums), np.int16)
+    for column in np.flatnonzero(gaps.any(axis=0)):
+        known = ~np.isnan(amounts[:, column])
+        some = groups @ np.where(known, amounts[:, column], 0)
+        sums[:, column] = np.where(groups @ known > 0, some, np.nan)
+        incomplete |= gaps[:, column].astype(np.int16) << column
+    columns = np.ascontiguousarray(sums.T, np.float32)
+    return pl.DataFrame(dict(zip(NUTRIENTS, columns, strict=True)), nan_to_null=True).with_columns(
+        incomplete=incomplete
     )
-    meals = (
-        rows.with_columns(incomplete=gaps)
-        .group_by(keys)
-        .agg(
-            pl.col("time").min(),
-            pl.len().cast(pl.Int32).alias("entries"),
-            *_known_sums(),
-            pl.col("incomplete").bitwise_or(),
-            _foods=NUMBER,
-        )
-        .sort(keys)
-        .with_columns(pl.lit(None, rows[key].dtype).alias(key) for key in {*MEAL_KEY} - {*keys})
+
+
+def _meals(rows: pl.DataFrame, amounts: Floats, keys: list[str]) -> pl.DataFrame:
+    order, starts = _group(rows.select(keys))
+    groups = _summing(order, starts)
+    meals = rows.select(*MEAL_KEY, "time")[order[starts]]
+    if rows["time"].null_count() < len(rows):
+        never = np.iinfo(np.int64).max
+        times = rows["time"].to_physical().fill_null(never).to_numpy()
+        earliest = pl.Series(np.minimum.reduceat(times[order], starts)).replace(never, None)
+        meals = meals.with_columns(time=earliest.cast(pl.Time))
+    foods = pa.LargeListArray.from_arrays(
+        groups.indptr.astype(np.int64), rows[NUMBER].to_numpy()[order]
     )
-    slot = slots(meals["meal"], meals["time"]).alias("slot")
-    return meals.select(*MEAL_KEY, slot, pl.exclude(MEAL_KEY))
+    return meals.with_columns(
+        slots(meals["meal"], meals["time"]).alias("slot"),
+        pl.Series("entries", np.diff(groups.indptr), pl.Int32),
+        *_known_sums(groups, amounts),
+        pl.Series("_foods", foods),
+    )
 
 
 def _days(meals: pl.DataFrame) -> pl.DataFrame:
-    energy = {
-        ratio: pl.when(is_complete(*MACROS)).then(pl.col(name).cast(pl.Float64) * kcal)
-        for ratio, (name, kcal) in zip(MACRO_RATIOS, KCAL_PER_GRAM.items(), strict=True)
-    }
-    days = (
-        meals.with_columns(**energy)
-        .group_by(DAY_KEY, maintain_order=True)
-        .agg(
-            pl.len().cast(pl.Int32).alias("meals"),
-            *_known_sums(),
-            pl.col("incomplete").bitwise_or(),
-            pl.col(MACRO_RATIOS).sum(),
-        )
+    starts = _run_starts(meals.select(DAY_KEY))
+    groups = _summing(np.arange(len(meals)), starts)
+    # A day's ratios come from those of its meals in which every entry has all three macros.
+    energy = (
+        groups
+        @ meals.select(
+            pl.when(is_complete(*MACROS)).then(pl.col(name) * kcal).otherwise(0)
+            for name, kcal in KCAL_PER_GRAM.items()
+        ).to_numpy()
     )
-    low, high = PLAUSIBLE_KCAL
+    with np.errstate(invalid="ignore"):
+        ratios = (energy / energy.sum(axis=1, keepdims=True)).T.astype(np.float32)
+    days = meals.select(DAY_KEY)[starts].with_columns(
+        pl.Series("meals", np.diff(groups.indptr), pl.Int32),
+        *_known_sums(groups, meals.select(NUTRIENTS).to_numpy()).with_columns(
+            incomplete=np.bitwise_or.reduceat(meals["incomplete"].to_numpy(), starts)
+        ),
+        *(pl.Series(*named, nan_to_null=True) for named in zip(MACRO_RATIOS, ratios, strict=True)),
+    )
+    calories, (low, high) = pl.col("calories"), PLAUSIBLE_KCAL
     # With some calories unknown, a day can be shown too high but not too low.
-    implausible = (pl.col("calories") > high) | (
-        is_complete("calories") & (pl.col("calories") < low)
-    )
-    return days.with_columns(
-        (pl.col(MACRO_RATIOS) / pl.sum_horizontal(MACRO_RATIOS)).fill_nan(None).cast(pl.Float32),
-        implausible=implausible.fill_null(False),
-    )
+    implausible = (calories > high) | (is_complete("calories") & (calories < low))
+    return days.with_columns(implausible=implausible.fill_null(False))

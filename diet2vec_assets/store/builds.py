@@ -136,12 +136,9 @@ class Draft:
         **counts: Any,
     ) -> None:
         """Store one shard. `made_from` fingerprints its inputs, which spares hashing it."""
-        frame.write_parquet(
-            self.path(table, shard),
-            # Vectors are close to noise, so compressing them only costs time.
-            compression="uncompressed" if f"{VECTOR}0" in frame.columns else "snappy",
-            statistics=False,
-        )
+        # Ids and labels are dictionary-coded and vectors are close to noise, so a codec would
+        # double the time to save a third of the space.
+        frame.write_parquet(self.path(table, shard), compression="uncompressed", statistics=False)
         record = {"digest": made_from or content_digest(frame), "rows": len(frame), **counts}
         self.shards.setdefault(table, {})[shard] = record
 
