@@ -5,8 +5,9 @@ import polars as pl
 
 from diet2vec_assets.evidence import food_groups, judging, people, usual
 from diet2vec_assets.evidence.food_groups import UNGROUPED
-from diet2vec_assets.evidence.judging import DIET_WORDS, OURS, TIE, USUAL, Criterion
+from diet2vec_assets.evidence.judging import DIET_WORDS, OURS, TIE, USUAL, Criterion, Method
 from diet2vec_assets.evidence.prose import listed
+from diet2vec_assets.evidence.stability import recluster
 from diet2vec_assets.evidence.validity import LEAST_PEOPLE, ONE_WORD, TOO_FEW
 from diet2vec_assets.hierarchy.arrays import Floats
 from diet2vec_assets.layout import MACRO_RATIOS, MACROS, NUTRIENTS
@@ -41,9 +42,12 @@ def compare(step: Step) -> Report:
     # The root keeps a few large groups from deciding everything, and serves these methods well.
     roots = np.sqrt(shares)
     components = usual.principal_components(roots, words)
-    spaces = {OURS: points, **dict(zip(RIVALS, (roots, components.scores), strict=True))}
-    whole = judging.cluster_all(spaces, words, seed)
-    table = judging.judge(spaces, whole, _criteria(step, user_ids, points, roots), words, seed)
+    methods = {OURS: Method(points, recluster)} | {
+        name: Method(space, usual.kmeans)
+        for name, space in zip(RIVALS, (roots, components.scores), strict=True)
+    }
+    whole = {name: method.cluster(words, seed) for name, method in methods.items()}
+    table = judging.judge(methods, whole, _criteria(step, user_ids, points, roots), words, seed)
 
     ours = vocabulary.ids[vocabulary.assign(points)[0]]
     patterns = (

@@ -8,14 +8,25 @@ import numpy as np
 import polars as pl
 from scipy import stats
 
-from diet2vec_assets.evidence.stability import best_jaccards, recluster, resamples
+from diet2vec_assets.evidence.stability import Fit, best_jaccards, resamples
 from diet2vec_assets.hierarchy.arrays import Flags, Floats, Ints, membership
+from diet2vec_assets.hierarchy.clustering import nearest
 
-RESAMPLES = 10
+RESAMPLES = 8
 LEFT_OUT = np.exp(-1)  # the share of people that a draw with replacement misses
 OURS = "diet_words"
 DIET_WORDS, USUAL, TIE = "diet words", "usual method", "tie"
 STABILITY = "stability"
+
+
+@dataclass(frozen=True)
+class Method:
+    points: Floats
+    fit: Fit
+
+    def cluster(self, words: int, seed: int, drawn: Flags | slice = slice(None)) -> Ints:
+        """Everyone's cluster, as learned from those drawn."""
+        return nearest(self.points, self.fit(self.points[drawn], words, seed))[0]
 
 
 @dataclass(frozen=True)
@@ -37,29 +48,25 @@ def held_out_explained(values: Floats, labels: Ints, drawn: Flags) -> float:
     return float(1 - left / total) if total > 1e-9 else 0.0
 
 
-def cluster_all(spaces: Mapping[str, Floats], words: int, seed: int) -> dict[str, Ints]:
-    return {name: recluster(at, words, seed).assign(at)[0] for name, at in spaces.items()}
-
-
 def judge(
-    spaces: Mapping[str, Floats],
+    methods: Mapping[str, Method],
     whole: Mapping[str, Ints],
     criteria: Sequence[Criterion],
     words: int,
     seed: int,
 ) -> pl.DataFrame:
-    """One row a criterion. `whole` holds each space's clusters of everyone."""
-    scores: dict[str, list[list[float]]] = {name: [] for name in spaces}
-    for drawn, start in resamples(len(spaces[OURS]), RESAMPLES, seed):
-        for name, points in spaces.items():
-            labels, _ = recluster(points[drawn], words, start).assign(points)
+    """One row a criterion. `whole` holds each method's clusters of everyone."""
+    scores: dict[str, list[list[float]]] = {name: [] for name in methods}
+    for drawn, start in resamples(len(whole[OURS]), RESAMPLES, seed):
+        for name, method in methods.items():
+            labels = method.cluster(words, start, drawn)
             found = best_jaccards(whole[name][drawn], labels[drawn], words)
             explained = [held_out_explained(c.values, labels, drawn) for c in criteria]
             scores[name].append([*explained, float(np.nanmean(found))])
     titles = [*((c.name, c.kind) for c in criteria), ("bootstrap Jaccard", STABILITY)]
     return pl.DataFrame(
         {"criterion": name, "kind": kind}
-        | _compared({method: np.array(rows)[:, i] for method, rows in scores.items()})
+        | _compared({side: np.array(rows)[:, i] for side, rows in scores.items()})
         for i, (name, kind) in enumerate(titles)
     )
 

@@ -7,9 +7,8 @@ from typing import Any
 import polars as pl
 
 from diet2vec_assets.evidence import judging, stability, structure
+from diet2vec_assets.evidence.derivation import describe_hierarchy
 from diet2vec_assets.evidence.prose import listed
-from diet2vec_assets.hierarchy.foods import PER_CALORIE, WINSOR_LIMIT
-from diet2vec_assets.layout import LEVELS
 from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Report
 
@@ -32,7 +31,7 @@ def write(step: Step) -> Report:
         dict.fromkeys(("topic", "verdict", "text"), pl.String),
         orient="row",
     )
-    parts = [_data(step), _hierarchy(step)]
+    parts = [_data(step), describe_hierarchy(step)]
     parts += [describe(facts[topic]) for topic, describe in TESTS.items() if topic in facts]
     if "diet_prevalence" in step.inputs:
         parts.append(_estimates(step["diet_prevalence"].facts))
@@ -76,32 +75,6 @@ def _estimates(facts: Mapping[str, Any]) -> str:
     )
 
 
-def _hierarchy(step: Step) -> str:
-    """Settings are read from the models' own recipes, since a frozen model outlives a run."""
-    models = [step[f"{level}_{part}"] for level in LEVELS for part in ("encoder", "centroids")]
-    used = {key: value for model in models for key, value in model.recipe["settings"].items()}
-    words = {level: step[f"{level}_centroids"].report.figures["words"] for level in LEVELS}
-    known = [name for name in step["foods"].facts["nutrients"] if name in PER_CALORIE]
-    nutrients = (
-        f" and by the square roots of {len(known)} nutrients per kcal, which made up "
-        f"{1 - used['name_weight']:.0%} of the squared distance between foods"
-    )
-    return (
-        f"Dietary patterns were derived with diet2vec {version('diet2vec')} (seed {used['seed']}; "
-        f"gensim {version('gensim')}). Each of {step['foods'].total('foods'):,} foods was "
-        f"described by a {used['name_size']}-dimensional skip-gram embedding of its name"
-        f"{nutrients * bool(known)}; each dimension was scaled by its median deviation and "
-        f"winsorised at {WINSOR_LIMIT}. k-means divided the foods into {words['food']:,} food "
-        f"words. A meal was the normalised sum of the {used['meal_size']}-dimensional distributed "
-        "bag-of-words (DBOW) vectors of its distinct food words, with more weight on rarer words, "
-        f"and k-means divided the meals into {words['meal']:,} meal words. A person was described "
-        f"by the {used['diet_size']}-dimensional DBOW vectors of their meal words and by the mean "
-        "of their meal vectors, with meals weighted by the square root of their energy, and "
-        f"k-means divided people into {words['diet']:,} diet words. Food groups and people's "
-        "characteristics were used at no level, and nutrients were features of foods only."
-    )
-
-
 def _structure(facts: Mapping[str, Any]) -> str:
     found = "found" if facts["verdict"] == "clusters" else "not found"
     return (
@@ -114,7 +87,7 @@ def _structure(facts: Mapping[str, Any]) -> str:
 def _stability(facts: Mapping[str, Any]) -> str:
     return (
         f"Stability is the mean Jaccard similarity over {facts['resamples']:,} bootstrap resamples "
-        f"of {facts['people']:,} people (Hennig 2007), in which the diet vectors were held fixed "
+        f"of {facts['people']:,} people (Hennig 2007), in which all vectors and the food and meal words were held fixed "
         f"and only their clustering was repeated ({facts['verdict']}, at "
         f"{stability.STABLE} or more)."
     )
@@ -122,7 +95,7 @@ def _stability(facts: Mapping[str, Any]) -> str:
 
 def _comparison(facts: Mapping[str, Any]) -> str:
     return (
-        f"In {facts['people']:,} people, diet words were compared with as many k-means clusters of "
+        f"In {facts['people']:,} people, diet words were compared with as many k-means clusters (scikit-learn {version('scikit-learn')}) of "
         f"the square-rooted energy shares of {facts['groups']} food groups, and of their first "
         f"{facts['components']} principal components, by stability and by the variance explained "
         f"in people left out of {judging.RESAMPLES} shared resamples. {facts['finding']}"

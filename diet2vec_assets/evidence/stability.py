@@ -1,19 +1,22 @@
 """Cluster-wise bootstrap stability (Hennig 2007), as R's `fpc::clusterboot` has it by default."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
 
 import numpy as np
 import polars as pl
 
 from diet2vec_assets.hierarchy.arrays import Flags, Floats, Ints
+from diet2vec_assets.hierarchy.clustering import nearest
 from diet2vec_assets.hierarchy.vocabulary import Vocabulary
 
 STABLE, DOUBTFUL, DISSOLVED = 0.75, 0.6, 0.5
+Fit: TypeAlias = Callable[[Floats, int, int], Floats]  # points, words and a seed give centroids
 
 
-def recluster(points: Floats, words: int, seed: int) -> Vocabulary:
+def recluster(points: Floats, words: int, seed: int) -> Floats:
     """The hierarchy's own clustering, so that the evidence is about what the product does."""
-    return Vocabulary.train(points, np.ones(points.shape[1], np.float32), words, seed)
+    return Vocabulary.train(points, np.ones(points.shape[1], np.float32), words, seed).centroids
 
 
 def resamples(people: int, count: int, seed: int) -> Iterator[tuple[Flags, int]]:
@@ -38,11 +41,13 @@ def best_jaccards(original: Ints, other: Ints, words: int) -> Floats:
     return best
 
 
-def bootstrap_jaccards(points: Floats, labels: Ints, words: int, count: int, seed: int) -> Floats:
+def bootstrap_jaccards(
+    points: Floats, labels: Ints, words: int, count: int, seed: int, fit: Fit = recluster
+) -> Floats:
     """Resamples by words: how well each word is found again among the people drawn."""
     rows = []
     for drawn, start in resamples(len(points), count, seed):
-        again, _ = recluster(points[drawn], words, start).assign(points[drawn])
+        again, _ = nearest(points[drawn], fit(points[drawn], words, start))
         rows.append(best_jaccards(labels[drawn], again, words))
     return np.array(rows)
 

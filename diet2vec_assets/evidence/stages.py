@@ -56,7 +56,7 @@ STAGES: list[Stage] = [
         "evidence.methods:write",
         "A methods paragraph filled from this run. `findings` has one row a question answered.",
         inputs=(
-            *("entries", "foods", "meals", "diets", "flow"),
+            *("entries", "foods", "meals", "diets", "diet_vectors", "flow"),
             *("food_encoder", "meal_encoder", "diet_encoder"),
             *("food_centroids", "meal_centroids", "diet_centroids"),
         ),

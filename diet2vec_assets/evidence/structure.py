@@ -1,7 +1,8 @@
 """How many clusters there are, if any.
 
 k-means divides anything, and divides a long cloud the same way every time. So each number of
-words is also tried on reference data: one normal cloud with the same covariance.
+words is also tried on reference data: one normal cloud with the same covariance. Every fit
+is one start of k-means: a consensus would cost ten times as much, and real gaps need none.
 """
 
 from typing import Any
@@ -9,9 +10,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from diet2vec_assets.evidence.stability import bootstrap_jaccards, recluster
+from diet2vec_assets.evidence.stability import bootstrap_jaccards
 from diet2vec_assets.hierarchy.arrays import Floats, Ints, unit
-from diet2vec_assets.hierarchy.clustering import neighbours
+from diet2vec_assets.hierarchy.clustering import fit_centroids, nearest, neighbours
 
 REFERENCES = 4
 RESAMPLES = 4
@@ -69,12 +70,12 @@ class _Cloud:
         return float(silhouette_score(self.distances, labels, metric="precomputed"))
 
     def divide(self, words: int, seed: int) -> tuple[Ints, dict[str, float]]:
-        vocabulary = recluster(self.points, words, seed)
-        labels, distances = vocabulary.assign(self.points)
+        centroids = fit_centroids(self.points, words, seed)
+        labels, distances = nearest(self.points, centroids)
         return labels, {
             "variance_explained": float(1 - distances.mean() / self.points.var(axis=0).sum()),
             "silhouette": self.silhouette(labels),
-            "borderline": float(np.nanmean(borderline(self.points, vocabulary.centroids))),
+            "borderline": float(np.nanmean(borderline(self.points, centroids))),
         }
 
 
@@ -94,7 +95,7 @@ def _row(data: _Cloud, references: list[_Cloud], words: int, seed: int) -> dict[
     row: dict[str, Any] = {"words": words}
     for name, value in figures.items():
         row |= {name: value, f"reference_{name}": by_chance[name].mean()}
-    jaccards = bootstrap_jaccards(data.points, labels, words, RESAMPLES, seed)
+    jaccards = bootstrap_jaccards(data.points, labels, words, RESAMPLES, seed, fit_centroids)
     silhouettes = by_chance["silhouette"].to_numpy()
     # In a small sample, the references differ among themselves by more than this needs.
     tighter = figures["silhouette"] > silhouettes.mean() + 3 * silhouettes.std(ddof=1)

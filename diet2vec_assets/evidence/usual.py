@@ -1,5 +1,6 @@
 """The field's usual patterns, from a people-by-groups matrix of energy shares."""
 
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,8 @@ from diet2vec_assets.hierarchy.arrays import Floats, Ints, membership
 
 LEAST_COMPONENTS = 2
 TOP_GROUPS = 5
+STARTS = 10
+MANY_CLUSTERS, STARTS_FOR_MANY = 40, 3
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,24 @@ def principal_components(values: Floats, most: int) -> Components:
     axes = axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
     scores = (standard @ axes).astype(np.float32)
     return Components(scores, axes * np.sqrt(eigenvalues), eigenvalues / values.shape[1])
+
+
+def kmeans(points: Floats, clusters: int, seed: int) -> Floats:
+    """The best of several starts of scikit-learn's k-means, largest cluster first."""
+    from sklearn.cluster import KMeans
+    from sklearn.exceptions import ConvergenceWarning
+    from threadpoolctl import threadpool_limits
+
+    starts = STARTS if clusters <= MANY_CLUSTERS else STARTS_FOR_MANY
+    model = KMeans(min(clusters, len(points)), n_init=starts, random_state=seed)
+    # Threads would add up in another order each time. The warning is of too few distinct people.
+    with (
+        threadpool_limits(1),
+        warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+    ):
+        sizes = np.bincount(model.fit(points).labels_)
+    centroids: Floats = model.cluster_centers_[np.argsort(-sizes, kind="stable")]
+    return centroids
 
 
 def loadings_table(components: Components, groups: list[str]) -> pl.DataFrame:
@@ -57,7 +78,7 @@ def patterns_table(labels: Ints, shares: Floats, groups: list[str], words: Ints)
             "top_groups": pl.Series(
                 [[groups[g] for g in r] for r in top], dtype=pl.List(pl.String)
             ),
-            "nearest_word": pl.Series(overlap.argmax(axis=1), dtype=pl.Int32),
+            "nearest_diet_word": pl.Series(overlap.argmax(axis=1), dtype=pl.Int32),
             "overlap": overlap.max(axis=1),
         }
     )

@@ -12,7 +12,7 @@ def _design_column(default: str, holds: str) -> Any:
 
 class EvidenceSettings(BaseModel):
     bootstraps: int = Field(
-        default=50, ge=2, le=10_000, description="Resamples of people for a diet word's stability."
+        default=25, ge=2, le=10_000, description="Resamples of people for a diet word's stability."
     )
     food_groups: str | None = Field(
         default=None,

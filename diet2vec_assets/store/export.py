@@ -1,98 +1,119 @@
 """Copy the published tables out of a home."""
 
+import logging
+import re
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import duckdb
-import polars as pl
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.layout import EXPORT_MARKER
+from diet2vec_assets.store import codebook, destination, stata, word2vec
 from diet2vec_assets.store.catalogue import CATALOGUE
-from diet2vec_assets.store.database import identifier, literal, query
+from diet2vec_assets.store.columns import Column, Tables, columns_of, flattened, select
+from diet2vec_assets.store.database import identifier, literal
 from diet2vec_assets.store.home import Home
 
+FORMATS = ("parquet", "csv", "dta", "duckdb")
+CODEBOOK = "codebook"
 # Copies of the input, which whoever exports already has.
 RAW_TABLES = ("entries", "audit", "users", "weights")
+FORMULA_STARTS = "=+-@\t\r\n"
+PLAIN_NUMBER = "[-+][0-9.]+"
+# With no bracket, quote or operator to follow, a spreadsheet has nothing to call.
+HARMLESS_ID = r"[-+@][\w.@-]*"
+
+log = logging.getLogger("diet2vec")
 
 
 def export(home: Home, folder: Path, file_format: str, *, vectors: bool = False) -> list[Path]:
     """Write one file a table, or one standalone database. No file is left half written."""
-    if folder.resolve() == home.path:
-        raise Refusal("Export to a folder other than the home.")
-    inputs = (home.path / path for path in home.state().settings.get("paths", []))
-    if folder.resolve() in (path if path.is_dir() else path.parent for path in inputs):
-        raise Refusal("This folder holds the home's input. Export to another.", str(folder))
+    if file_format not in FORMATS:
+        raise Refusal(f"There is no format {file_format!r}. Choose from: {', '.join(FORMATS)}.")
+    destination.check(home, folder)
     with home.connect() as connection:
-        tables = [
-            table
+        tables = {
+            table: columns_of(connection, table)
             for (table,) in connection.execute("SHOW TABLES").fetchall()
             if table not in RAW_TABLES and (vectors or not table.endswith("_vectors"))
-        ]
+        }
+        # This spares a long export that could not be kept. `deliver` has the last word.
+        destination.check_names(folder, [f"{table}.{file_format}" for table in tables])
         folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder, prefix=".") as drafts:
-            if file_format == "duckdb":
-                _write_database(connection, tables, Path(drafts, CATALOGUE))
-            else:
-                for table in tables:
-                    WRITERS[file_format](connection, table, Path(drafts, f"{table}.{file_format}"))
-            (folder / EXPORT_MARKER).touch()
-            return [draft.replace(folder / draft.name) for draft in sorted(Path(drafts).iterdir())]
+        with tempfile.TemporaryDirectory(dir=folder, prefix=".") as temporary:
+            drafts = Path(temporary)
+            written = WRITERS[file_format](connection, tables, drafts)
+            connection.register(CODEBOOK, codebook.describe(written))
+            _csv(connection, {CODEBOOK: columns_of(connection, CODEBOOK)}, drafts)
+            if vectors:
+                word2vec.write(connection, home.published(), drafts)
+            outdated = (f".{file_format}", word2vec.SUFFIX)
+            return destination.deliver(drafts, folder, outdated)
 
 
-def _write_database(connection: duckdb.DuckDBPyConnection, tables: list[str], file: Path) -> None:
-    connection.execute(f"ATTACH {literal(file)} AS exported")
+def _parquet(connection: duckdb.DuckDBPyConnection, tables: Tables, folder: Path) -> Tables:
     for table in tables:
+        file = literal(folder / f"{table}.parquet")
+        connection.execute(f"COPY {identifier(table)} TO {file} (FORMAT parquet)")
+    return tables
+
+
+def _database(connection: duckdb.DuckDBPyConnection, tables: Tables, folder: Path) -> Tables:
+    """Tables, not views, with the codebook as a table and as their comments."""
+    entries = codebook.describe(tables)
+    connection.register(CODEBOOK, entries)
+    connection.execute(f"ATTACH {literal(folder / CATALOGUE)} AS exported")
+    for table in map(identifier, [*tables, CODEBOOK]):
         connection.execute(f"CREATE TABLE exported.{table} AS FROM {table}")
+    for table, column, text in entries.select("table", "column", "description").iter_rows():
+        name = f"exported.{identifier(table)}"
+        target = f"COLUMN {name}.{identifier(column)}" if column else f"TABLE {name}"
+        connection.execute(f"COMMENT ON {target} IS {literal(text)}")
     connection.execute("DETACH exported")
+    return tables
 
 
-def _write_parquet(connection: duckdb.DuckDBPyConnection, table: str, file: Path) -> None:
-    connection.execute(f"COPY {table} TO {literal(file)} (FORMAT parquet)")
-
-
-def _flat_columns(connection: duckdb.DuckDBPyConnection, table: str) -> dict[str, tuple[str, str]]:
-    """Each column's SQL and type, for formats that have no lists."""
-    columns = {}
-    for name, dtype, *_ in connection.execute(f"DESCRIBE {table}").fetchall():
-        column = identifier(name)
-        if dtype.endswith("[]"):
-            columns[name] = (f"array_to_string({column}, ' | ')", "VARCHAR")
-        elif dtype.endswith("]"):
-            size = int(dtype[dtype.index("[") + 1 : -1])
-            columns |= {f"{name}_{i}": (f"{column}[{i}]", "FLOAT") for i in range(1, size + 1)}
-        else:
-            columns[name] = (column, dtype)
-    return columns
-
-
-def inert(text: str) -> str:
+def inert(text: str, harmless: str = PLAIN_NUMBER) -> str:
     """SQL for text that a spreadsheet will not run as a formula. Plain numbers are left alone."""
+    starts = ", ".join(f"chr({ord(character)})" for character in FORMULA_STARTS)
     return (
-        f"CASE WHEN {text}[1] IN ('=', '+', '-', '@', chr(9), chr(13)) "
-        f"AND NOT regexp_full_match({text}, '[-+][0-9.]+') THEN '''' || {text} ELSE {text} END"
+        f"CASE WHEN {text}[1] IN ({starts}) AND NOT regexp_full_match({text}, '{harmless}') "
+        f"THEN '''' || {text} ELSE {text} END"
     )
 
 
-def _write_csv(connection: duckdb.DuckDBPyConnection, table: str, file: Path) -> None:
-    columns = ", ".join(
-        f"{inert(f'({sql})') if dtype == 'VARCHAR' else sql} AS {identifier(name)}"
-        for name, (sql, dtype) in _flat_columns(connection, table).items()
-    )
-    connection.execute(f"COPY (SELECT {columns} FROM {table}) TO {literal(file)} (FORMAT csv)")
+def _csv(connection: duckdb.DuckDBPyConnection, tables: Tables, folder: Path) -> Tables:
+    tables = {table: flattened(columns) for table, columns in tables.items()}
+    for table, columns in tables.items():
+        safe = [_for_spreadsheet(column) for column in columns]
+        file = literal(folder / f"{table}.csv")
+        connection.execute(f"COPY ({select(safe, table)}) TO {file} (FORMAT csv)")
+        _warn_of_changed_ids(connection, table, columns)
+    return tables
 
 
-def _write_stata(connection: duckdb.DuckDBPyConnection, table: str, file: Path) -> None:
-    import pyreadstat
-
-    flat = _flat_columns(connection, table)
-    columns = ", ".join(f"{sql} AS {identifier(name)}" for name, (sql, _) in flat.items())
-    frame = query(connection, f"SELECT {columns} FROM {table}")
-    # Stata has no 64-bit integers, and a double would change an id this long.
-    long_ids = [
-        column.name for column in frame.select(pl.col(pl.Int64)) if (column.abs() > 2**53).any()
-    ]
-    pyreadstat.write_dta(frame.cast(dict.fromkeys(long_ids, pl.String)), str(file))
+def _for_spreadsheet(column: Column) -> Column:
+    name = re.sub(f"^(?=[{re.escape(FORMULA_STARTS)}])", "'", column.name)
+    if column.type != "VARCHAR":
+        return column._replace(name=name)
+    harmless = HARMLESS_ID if column.is_id else PLAIN_NUMBER
+    return column._replace(name=name, sql=inert(f"({column.sql})", harmless))
 
 
-WRITERS = {"parquet": _write_parquet, "csv": _write_csv, "dta": _write_stata}
+def _warn_of_changed_ids(
+    connection: duckdb.DuckDBPyConnection, table: str, columns: Sequence[Column]
+) -> None:
+    for column in columns:
+        if column.is_id and column.type == "VARCHAR":
+            changed = f"{column.sql} != {_for_spreadsheet(column).sql}"
+            if connection.execute(f"FROM {identifier(table)} WHERE {changed} LIMIT 1").fetchone():
+                log.warning(
+                    "Warning: in %s.csv, a %s that a spreadsheet would run as a formula has a ' "
+                    "before it. The other formats leave it as it is.",
+                    table,
+                    column.name,
+                )
+
+
+WRITERS = {"parquet": _parquet, "csv": _csv, "dta": stata.write, "duckdb": _database}

@@ -1,0 +1,76 @@
+"""How the words were made, for the methods paragraph. It must say what `hierarchy/` does."""
+
+from importlib.metadata import version
+from typing import Any
+
+from diet2vec_assets.evidence.prose import listed
+from diet2vec_assets.hierarchy import consensus
+from diet2vec_assets.hierarchy.foods import PER_CALORIE, WINSOR_LIMIT
+from diet2vec_assets.layout import LEVELS
+from diet2vec_assets.stages.diets import FOOD_SHARES
+from diet2vec_assets.stages.stage import Step
+
+
+def describe_hierarchy(step: Step) -> str:
+    # A frozen model outlives a run, so its settings are those of its own recipe.
+    models = [step[f"{level}_{part}"] for level in LEVELS for part in ("encoder", "centroids")]
+    used = {key: value for model in models for key, value in model.recipe["settings"].items()}
+    return " ".join(
+        [
+            f"Dietary patterns were derived with diet2vec {version('diet2vec')} "
+            f"(seed {used['seed']}; gensim {version('gensim')}).",
+            _foods(step, used),
+            f"A meal was the normalised sum of the {used['meal_size']}-dimensional distributed "
+            "bag-of-words (DBOW) vectors of its distinct food words, with more weight on rarer "
+            "words.",
+            _diets(step, used),
+            _clustering(step),
+            "Food groups and people's characteristics were used at no level, and nutrients were "
+            "features of foods only.",
+        ]
+    )
+
+
+def _foods(step: Step, used: dict[str, Any]) -> str:
+    known = [name for name in step["foods"].facts["nutrients"] if name in PER_CALORIE]
+    nutrients = (
+        f" and by the square roots of {len(known)} nutrients per kcal, which made up "
+        f"{1 - used['name_weight']:.0%} of the squared distance between foods"
+    )
+    return (
+        f"Each of {step['foods'].total('foods'):,} foods was described by a "
+        f"{used['name_size']}-dimensional skip-gram embedding of its name"
+        f"{nutrients if known else ''}; each dimension was scaled by its median deviation and "
+        f"winsorised at {WINSOR_LIMIT}."
+    )
+
+
+def _diets(step: Step, used: dict[str, Any]) -> str:
+    views = [
+        f"the {used['diet_size']}-dimensional DBOW vectors of their meal words",
+        "the mean of their meal vectors",
+    ]
+    if FOOD_SHARES in step["diets"].scan("diets").collect_schema():
+        views.append("the shares of the food words in their meals, under soft membership")
+    return (
+        f"A person was described by {listed(views)}. Meals were weighted by a damped function of "
+        "their energy, these views by the mean length of a diary, and their first "
+        f"{step['diet_vectors'].report.figures['dimensions']} principal components were scaled to "
+        "length one."
+    )
+
+
+def _clustering(step: Step) -> str:
+    figures = {level: step[f"{level}_centroids"].report.figures for level in LEVELS}
+    words = [
+        f"{found['words']:,} {level} words (fitted to {found['sampled']:,} {level}s)"
+        for level, found in figures.items()
+    ]
+    text = f"k-means gave {listed(words)}."
+    if any(found["words"] <= consensus.MOST_WORDS for found in figures.values()):
+        text += (
+            f" Where a level had at most {consensus.MOST_WORDS} words, with "
+            f"{consensus.LEAST_POINTS_PER_WORD} or more items for each, and two starts disagreed, "
+            f"the spectral consensus of {consensus.STARTS} starts was used."
+        )
+    return text

@@ -1,0 +1,158 @@
+import shutil
+
+import polars as pl
+import pytest
+
+from diet2vec_assets.errors import Refusal
+from diet2vec_assets.evidence.api import evidence
+from diet2vec_assets.pipeline.session import ensure
+from diet2vec_assets.store.home import Home
+
+
+@pytest.fixture(scope="module")
+def found(survey):
+    return evidence(survey / "home")
+
+
+@pytest.fixture
+def copy(survey, tmp_path):
+    return shutil.copytree(survey / "home", tmp_path / "home")
+
+
+@pytest.fixture(scope="module")
+def people(survey):
+    """Those with a diet word and a weight, straight from the input."""
+    with Home(survey / "home").connect() as connection:
+        words = connection.sql("FROM diet_words").pl()
+    users = pl.read_parquet(survey / "input/users.parquet")
+    return users.join(words, on="user_id").filter(pl.col("WTDR") > 0)
+
+
+def test_planted_ways_of_eating_are_stable_clusters(found):
+    assert found.verdicts["structure"] == "clusters"
+    assert found.verdicts["stability"] == "3 of 3 stable"
+    assert found["diet_word_counts"].filter("current")["separated"].item()
+
+
+def test_the_flow_accounts_for_everyone(found):
+    flow = found["flow"]
+    assert flow.filter(unit="people").select("description", "excluded", "remaining").rows() == [
+        ("Named in the input", 0, 63),
+        ("Excluded: in the users table, but without a diary", 1, 62),
+        ("Excluded: every entry was set aside", 1, 61),
+        ("Excluded: no meal with a word", 1, 60),
+        ("Given a diet word", 0, 60),
+        ("Excluded: not in the users table", 1, 59),
+        ("Excluded: no usable survey weight", 2, 57),
+        ("In the survey estimates", 0, 57),
+    ]
+    assert flow.filter(unit="entries")["remaining"].to_list() == [482, 481, 481]
+    assert flow.filter(unit="meals")["remaining"].to_list() == [241, 240, 240]
+
+
+def test_prevalence_and_profiles_are_weighted(found, people):
+    prevalence, profiles = found["diet_prevalence"], found["diet_characteristics"]
+    assert {*prevalence["variable"]} == {None, "way", "age"}
+    assert people["word"].n_unique() == 3
+    for (word,), members in people.group_by("word"):
+        overall = prevalence.filter(pl.col("variable").is_null(), word=word).row(0, named=True)
+        assert overall["people"] == len(members)
+        assert overall["prevalence"] == pytest.approx(members["WTDR"].sum() / people["WTDR"].sum())
+        age = members["age"].dot(members["WTDR"]) / members["WTDR"].sum()
+        assert profiles.filter(word=word, variable="age")["estimate"].item() == pytest.approx(age)
+        ways = profiles.filter(word=word, variable="way")
+        assert dict(ways.select("level", "estimate").rows()) == {
+            way: pytest.approx(way == members["way"][0]) for way in ("dairy", "fruit", "meat")
+        }
+        assert ways["se"].null_count() == 3
+    assert "sodium_mg" not in profiles["variable"]  # unknown, so not zero
+
+
+def test_the_usual_method_finds_the_same_three_groups(found):
+    patterns = found["usual_patterns"].filter(method="kmeans_on_shares")
+    assert sorted(patterns["top_groups"].to_list()) == [["dairy"], ["fruit"], ["meat"]]
+    assert patterns["overlap"].to_list() == [1, 1, 1]
+    assert found["usual_clusters"].height == 60
+    assert found.verdicts["comparison"] == "tie"
+
+
+def test_the_methods_paragraph_has_this_runs_numbers(found):
+    for fact in (
+        "481 entries",
+        "61 people",
+        "241 meals",
+        "3 diet words",
+        "4 bootstrap resamples",
+        "3 food groups",
+        "of 57 people",
+        "survey weights, 2 strata and 8 primary sampling units",
+    ):
+        assert fact in found.methods
+
+
+def test_the_command_prints_everything_but_ids(cli, survey, found):
+    home = ["--home", survey / "home"]
+    text, as_json = cli("evidence", *home), cli("evidence", "--json", *home)
+    assert "People form clusters" in text.out
+    assert as_json.json["methods"] == found.methods
+    assert as_json.json["diet_stability"] == found["diet_stability"].to_dicts()
+    assert not text.err  # nothing was built again
+    assert "-Kx9_a" not in text.out + as_json.out
+    assert "100.0" in cli("evidence", "--by", "way", *home).out
+    assert "way, age" in cli("evidence", "--by", "psu", *home).err
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (None, "no such file"),
+        ("food_id,colour\n1,red\n", "needs rows with"),
+        ("food_id,category\n5,fruit\n", "is one of this home's"),
+        ("food_name,category\nApple,fruit\napple,meat\n", "two groups"),
+    ],
+)
+def test_a_bad_table_of_groups_is_refused_and_not_remembered(cli, copy, tmp_path, text, cause):
+    before = Home(copy).state()
+    if text:
+        (tmp_path / "bad.csv").write_text(text)
+    result = cli("evidence", "--food-groups", tmp_path / "bad.csv", "--home", copy)
+    assert (result.status, cause in result.err) == (1, True), result.err
+    assert Home(copy).state() == before
+
+
+def test_too_few_groups_skip_only_the_comparison(copy, tmp_path):
+    (tmp_path / "few.csv").write_text("Food,Group\nAPPLE,fruit\n")
+    assert (
+        "of the energy"
+        in evidence(copy, food_groups=str(tmp_path / "few.csv")).skipped["method_comparison"]
+    )
+    without = evidence(copy, food_groups=None)
+    assert [*without.verdicts] == ["structure", "stability"]
+    assert "k-means clusters" not in without.methods
+    with pytest.raises(Refusal, match="--food-groups"):
+        without["method_comparison"]
+
+
+def test_the_design_can_be_ignored_but_not_misspelt(copy):
+    with pytest.raises(Refusal, match="no column 'wt'"):
+        evidence(copy, survey_weight_column="wt")
+    with pytest.raises(Refusal, match="not all numbers"):
+        evidence(copy, survey_weight_column="way")
+    none = dict.fromkeys(("survey_weight_column", "stratum_column", "psu_column"), "")
+    table = ensure(Home(copy), "diet_prevalence", changes=none)["diet_prevalence"].read(
+        "diet_prevalence"
+    )
+    overall = table.filter(pl.col("variable").is_null())
+    assert overall["prevalence"].to_list() == pytest.approx([1 / 3] * 3)
+    assert overall["se"].to_list() == pytest.approx([(2 / 9 / 59) ** 0.5] * 3)
+
+
+def test_one_diary_without_nutrients_has_a_flow_and_nothing_to_test(cli, tmp_path):
+    diary = "user_id,date,meal,food_name\nme,2024-01-01,lunch,rice\nme,2024-01-02,lunch,bean soup\n"
+    (tmp_path / "diary.csv").write_text(diary)
+    assert cli("run", tmp_path / "diary.csv", "--home", tmp_path / "home").status == 0
+    result = cli("evidence", "--json", "--home", tmp_path / "home").json
+    assert {*result["skipped"]} == {"diet_stability", "diet_word_counts", "method_comparison"}
+    assert "1 person" in result["methods"]
+    assert "nutrients per kcal" not in result["methods"]
+    assert "Skipped" in cli("evidence", "--home", tmp_path / "home").out
