@@ -78,27 +78,28 @@ def _estimates(facts: Mapping[str, Any]) -> str:
 def _structure(facts: Mapping[str, Any]) -> str:
     found = "found" if facts["verdict"] == "clusters" else "not found"
     return (
-        f"Cluster structure was tested in {facts['people']:,} people by comparing silhouettes, and "
-        f"the share of people near a cluster boundary, with those of {structure.REFERENCES} "
-        f"normal reference samples of the same covariance, over a range of k; it was {found}."
+        f"Cluster structure was tested in {facts['people']:,} people by comparing the share of "
+        f"people near a cluster boundary with that in {structure.REFERENCES} normal reference "
+        f"samples of the same covariance, over a range of k; it was {found}."
     )
 
 
 def _stability(facts: Mapping[str, Any]) -> str:
     return (
         f"Stability is the mean Jaccard similarity over {facts['resamples']:,} bootstrap resamples "
-        f"of {facts['people']:,} people (Hennig 2007), in which all vectors and the food and meal words were held fixed "
-        f"and only their clustering was repeated ({facts['verdict']}, at "
-        f"{stability.STABLE} or more)."
+        f"of {facts['people']:,} people (Hennig 2007), in which all vectors and the food and meal "
+        "words were held fixed and only the clustering of people was repeated "
+        f"({facts['verdict']}, at {stability.STABLE} or more)."
     )
 
 
 def _comparison(facts: Mapping[str, Any]) -> str:
     return (
-        f"In {facts['people']:,} people, diet words were compared with as many k-means clusters (scikit-learn {version('scikit-learn')}) of "
-        f"the square-rooted energy shares of {facts['groups']} food groups, and of their first "
-        f"{facts['components']} principal components, by stability and by the variance explained "
-        f"in people left out of {judging.RESAMPLES} shared resamples. {facts['finding']}"
+        f"In {facts['people']:,} people, diet words were compared with as many k-means clusters "
+        f"(scikit-learn {version('scikit-learn')}) of the square-rooted energy shares of "
+        f"{facts['groups']} food groups, and of their first {facts['components']} principal "
+        "components, by stability and by the variance explained in people left out of "
+        f"{judging.RESAMPLES} shared resamples. {facts['finding']}"
     )
 
 

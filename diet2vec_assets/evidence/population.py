@@ -18,7 +18,7 @@ NO_TEXT = pl.lit(None, pl.String)
 def describe(step: Step) -> Report:
     words, design = people.diet_words(step), people.design(step).drop_nulls()
     # People of the survey who kept no diary are still part of its design.
-    rows = design.join(words, on="user_id", how="left") if design.width > 1 else words
+    rows = design.join(words, on="user_id", how="left") if design.width > 1 else words.drop_nulls()
     diets = step["diets"].scan("diets").select("user_id", *INTAKE).collect()
     rows = rows.join(diets, on="user_id", how="left").sort("user_id")
     word = rows["word"].cast(pl.Int64)

@@ -19,7 +19,9 @@ RESAMPLES = 4
 PEOPLE_PER_WORD = 10
 LADDER = (2, 3, 4, 5, 6, 8, 12, 16, 24, 32, 48, 64, 100)
 BORDER = 0.25  # of the way from the boundary to the centroid
-MOST_BORDERLINE = 0.5  # as a share of the reference's
+MOST_BORDERLINE = 0.6  # of the reference's; skewed or flat clouds come down to about 0.7
+LUCK = 3.5  # standard errors
+STRETCHES = 8
 SILHOUETTE_PEOPLE = 1500
 
 
@@ -30,11 +32,19 @@ def candidates(people: int, current: int) -> list[int]:
 
 
 def reference(points: Floats, rng: np.random.Generator) -> Floats:
-    """Data like these but without clusters. Scaling to length one bends a cloud, so it is too."""
+    """Data like these but without clusters.
+
+    Scaling to length one pushes a long cloud towards two poles. So if the points are scaled, the
+    reference is too, and is stretched until it has their covariance after that.
+    """
     variances, axes = np.linalg.eigh(np.cov(points, rowvar=False))
-    cloud = (rng.normal(size=points.shape) * np.sqrt(variances.clip(0))) @ axes.T
-    cloud = (cloud + points.mean(axis=0)).astype(np.float32)
-    return unit(cloud) if np.allclose(np.linalg.norm(points, axis=1), 1, atol=1e-3) else cloud
+    spreads, centre = np.sqrt(variances.clip(0)), points.mean(axis=0) @ axes
+    cloud = rng.normal(size=points.shape) * spreads
+    if not np.allclose(np.linalg.norm(points, axis=1), 1, atol=1e-3):
+        return np.asarray((cloud + centre) @ axes.T, np.float32)
+    for _ in range(STRETCHES):
+        cloud *= spreads / unit(cloud + centre).std(axis=0).clip(1e-9)
+    return unit((cloud + centre) @ axes.T)
 
 
 def borderline(points: Floats, centroids: Floats) -> Floats:
@@ -96,12 +106,12 @@ def _row(data: _Cloud, references: list[_Cloud], words: int, seed: int) -> dict[
     for name, value in figures.items():
         row |= {name: value, f"reference_{name}": by_chance[name].mean()}
     jaccards = bootstrap_jaccards(data.points, labels, words, RESAMPLES, seed, fit_centroids)
-    silhouettes = by_chance["silhouette"].to_numpy()
-    # In a small sample, the references differ among themselves by more than this needs.
-    tighter = figures["silhouette"] > silhouettes.mean() + 3 * silhouettes.std(ddof=1)
-    thinner = figures["borderline"] < MOST_BORDERLINE * row["reference_borderline"]
+    expected = row["reference_borderline"]
+    # In a small sample, a boundary may be empty by chance.
+    by_luck = LUCK * np.sqrt(expected / len(labels))
+    separated = figures["borderline"] < min(MOST_BORDERLINE * expected, expected - by_luck)
     return row | {
         "jaccard": float(np.nanmean(jaccards)),
         "smallest": int(np.bincount(labels).min()),
-        "separated": bool(tighter and thinner),
+        "separated": bool(separated),
     }

@@ -62,8 +62,8 @@ def try_word_counts(step: Step) -> Report:
     verdict, finding = (
         "no cluster structure",
         f"No cluster structure was found. With {tried}, the gaps between words are never clearly "
-        "emptier than in one cloud of people without clusters. Read the diet words as a way to "
-        "divide a continuum, not as distinct kinds of eater.",
+        "emptier than in one cloud of people without clusters. If there are kinds of eater, they "
+        "overlap too much to tell. Read the diet words as a way to divide a continuum.",
     )
     for best in suggested:
         verdict, finding = (

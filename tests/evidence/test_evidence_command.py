@@ -62,7 +62,8 @@ def test_prevalence_and_profiles_are_weighted(found, people):
         assert profiles.filter(word=word, variable="age")["estimate"].item() == pytest.approx(age)
         ways = profiles.filter(word=word, variable="way")
         assert dict(ways.select("level", "estimate").rows()) == {
-            way: pytest.approx(way == members["way"][0]) for way in ("dairy", "fruit", "meat")
+            way: pytest.approx(float(way == members["way"][0]))
+            for way in ("dairy", "fruit", "meat")
         }
         assert ways["se"].null_count() == 3
     assert "sodium_mg" not in profiles["variable"]  # unknown, so not zero
@@ -148,9 +149,10 @@ def test_the_design_can_be_ignored_but_not_misspelt(copy):
 
 
 def test_one_diary_without_nutrients_has_a_flow_and_nothing_to_test(cli, tmp_path):
-    diary = "user_id,date,meal,food_name\nme,2024-01-01,lunch,rice\nme,2024-01-02,lunch,bean soup\n"
+    diary = "user_id,day,meal,food_id,servings\nme,1,lunch,1,1\nme,2,lunch,2,1\n"
     (tmp_path / "diary.csv").write_text(diary)
-    assert cli("run", tmp_path / "diary.csv", "--home", tmp_path / "home").status == 0
+    (tmp_path / "foods.csv").write_text("food_id,food_name\n1,rice\n2,bean soup\n")
+    assert cli("run", *tmp_path.iterdir(), "--home", tmp_path / "home").status == 0
     result = cli("evidence", "--json", "--home", tmp_path / "home").json
     assert {*result["skipped"]} == {"diet_stability", "diet_word_counts", "method_comparison"}
     assert "1 person" in result["methods"]

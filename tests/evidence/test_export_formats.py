@@ -48,7 +48,7 @@ def test_parquet_and_the_database_hold_the_tables_as_they_are(exports, table, tm
             assert_frame_equal(connection.sql(f"FROM {name}").pl(), table(name))
             parquet = pl.read_parquet(exports / f"parquet/{name}.parquet")
             assert parquet.to_dicts() == table(name).to_dicts()
-        comment = "SELECT comment FROM duckdb_columns() WHERE table_name = 'foods' AND column_name = 'sodium_mg'"
+        comment = "SELECT DISTINCT comment FROM duckdb_columns() WHERE column_name = 'sodium_mg'"
         assert connection.sql(comment).fetchall() == [("Sodium (mg)",)]
 
 
