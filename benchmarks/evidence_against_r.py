@@ -62,9 +62,8 @@ def main():
         rows = profiles.filter(**rows)
         ours = ours.with_columns(**{name: rows["estimate"], f"{name}_se": rows["se"]})
     for column in theirs.columns[1:]:
-        print(
-            f"{column:10} largest relative difference {(ours[column] / theirs[column] - 1).abs().max():.1e}"
-        )
+        difference = (ours[column] / theirs[column] - 1).abs().max()
+        print(f"{column:10} largest relative difference {difference:.1e}")
     jaccards = stability.bootstrap_jaccards(
         points, fpc["label"].to_numpy(), 6, 200, 0, usual.kmeans
     )

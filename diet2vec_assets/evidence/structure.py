@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from scipy import stats
 
 from diet2vec_assets.evidence.stability import bootstrap_jaccards
 from diet2vec_assets.hierarchy.arrays import Floats, Ints, unit
@@ -20,7 +21,7 @@ PEOPLE_PER_WORD = 10
 LADDER = (2, 3, 4, 5, 6, 8, 12, 16, 24, 32, 48, 64, 100)
 BORDER = 0.25  # of the way from the boundary to the centroid
 MOST_BORDERLINE = 0.6  # of the reference's; skewed or flat clouds come down to about 0.7
-LUCK = 3.5  # standard errors
+LUCK = 0.001
 STRETCHES = 8
 SILHOUETTE_PEOPLE = 1500
 
@@ -106,10 +107,10 @@ def _row(data: _Cloud, references: list[_Cloud], words: int, seed: int) -> dict[
     for name, value in figures.items():
         row |= {name: value, f"reference_{name}": by_chance[name].mean()}
     jaccards = bootstrap_jaccards(data.points, labels, words, RESAMPLES, seed, fit_centroids)
-    expected = row["reference_borderline"]
+    found, expected = row["borderline"], row["reference_borderline"]
     # In a small sample, a boundary may be empty by chance.
-    by_luck = LUCK * np.sqrt(expected / len(labels))
-    separated = figures["borderline"] < min(MOST_BORDERLINE * expected, expected - by_luck)
+    by_luck = stats.binom.cdf(round(found * len(labels)), len(labels), expected)
+    separated = found < MOST_BORDERLINE * expected and by_luck < LUCK
     return row | {
         "jaccard": float(np.nanmean(jaccards)),
         "smallest": int(np.bincount(labels).min()),

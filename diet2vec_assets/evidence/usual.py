@@ -39,7 +39,7 @@ def kmeans(points: Floats, clusters: int, seed: int) -> Floats:
     """The best of several starts of scikit-learn's k-means, largest cluster first."""
     from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
-    from threadpoolctl import threadpool_limits
+    from threadpoolctl import threadpool_limits  # type: ignore[import-untyped, unused-ignore]
 
     starts = STARTS if clusters <= MANY_CLUSTERS else STARTS_FOR_MANY
     model = KMeans(min(clusters, len(points)), n_init=starts, random_state=seed)

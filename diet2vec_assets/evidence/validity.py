@@ -13,6 +13,7 @@ from diet2vec_assets.store.builds import Report
 LEAST_PEOPLE = 2 * structure.PEOPLE_PER_WORD
 TOO_FEW = f"Testing clusters takes at least {LEAST_PEOPLE} people whose diets differ."
 ONE_WORD = "There is only one diet word."
+FEW_PEOPLE = 100
 PEOPLE_TO_TRY = 3000
 PEOPLE_PER_WORD_TO_TRY = 50
 
@@ -65,6 +66,8 @@ def try_word_counts(step: Step) -> Report:
         "emptier than in one cloud of people without clusters. If there are kinds of eater, they "
         "overlap too much to tell. Read the diet words as a way to divide a continuum.",
     )
+    if len(points) < FEW_PEOPLE:
+        finding += f" With only {len(points)} people, even sharp clusters may be missed."
     for best in suggested:
         verdict, finding = (
             "clusters",

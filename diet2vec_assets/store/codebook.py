@@ -1,13 +1,14 @@
 """What every exported table and column means. The wording is in `codebook.toml`."""
 
 import tomllib
+from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from functools import cache
 from importlib.resources import files
 
 import polars as pl
 
-from diet2vec_assets.store.columns import Tables
+from diet2vec_assets.store.columns import Column
 
 ABOUT = "_about"
 UNDESCRIBED = "Not described"
@@ -35,7 +36,7 @@ def about(table: str) -> str:
     return meaning(table, ABOUT)
 
 
-def describe(tables: Tables) -> pl.DataFrame:
+def describe(tables: Mapping[str, list[Column]]) -> pl.DataFrame:
     """A row for each table, without a `column`, and then one for each of its columns."""
     rows: list[tuple[str, str | None, str | None, str]] = []
     for table, columns in tables.items():

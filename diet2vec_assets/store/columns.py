@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import duckdb
 
@@ -22,7 +22,8 @@ class Column(NamedTuple):
         return self.source.endswith("_id")
 
 
-Tables: TypeAlias = dict[str, list[Column]]
+def table_names(connection: duckdb.DuckDBPyConnection) -> list[str]:
+    return [table for (table,) in connection.execute("SHOW TABLES").fetchall()]
 
 
 def columns_of(connection: duckdb.DuckDBPyConnection, table: str) -> list[Column]:

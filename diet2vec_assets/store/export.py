@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import duckdb
+import polars as pl
 
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.store import codebook, destination, stata, word2vec
 from diet2vec_assets.store.catalogue import CATALOGUE
-from diet2vec_assets.store.columns import Column, Tables, columns_of, flattened, select
+from diet2vec_assets.store.columns import Column, columns_of, flattened, select, table_names
 from diet2vec_assets.store.database import identifier, literal
 from diet2vec_assets.store.home import Home
 
@@ -33,45 +34,53 @@ def export(home: Home, folder: Path, file_format: str, *, vectors: bool = False)
         raise Refusal(f"There is no format {file_format!r}. Choose from: {', '.join(FORMATS)}.")
     destination.check(home, folder)
     with home.connect() as connection:
-        tables = {
-            table: columns_of(connection, table)
-            for (table,) in connection.execute("SHOW TABLES").fetchall()
+        tables = [
+            table
+            for table in table_names(connection)
             if table not in RAW_TABLES and (vectors or not table.endswith("_vectors"))
-        }
+        ]
         # This spares a long export that could not be kept. `deliver` has the last word.
         destination.check_names(folder, [f"{table}.{file_format}" for table in tables])
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder, prefix=".") as temporary:
             drafts = Path(temporary)
-            written = WRITERS[file_format](connection, tables, drafts)
-            connection.register(CODEBOOK, codebook.describe(written))
-            _csv(connection, {CODEBOOK: columns_of(connection, CODEBOOK)}, drafts)
+            _write_tables(connection, tables, drafts, file_format)
             if vectors:
                 word2vec.write(connection, home.published(), drafts)
-            outdated = (f".{file_format}", word2vec.SUFFIX)
-            return destination.deliver(drafts, folder, outdated)
+            return destination.deliver(drafts, folder, (f".{file_format}", word2vec.SUFFIX))
 
 
-def _parquet(connection: duckdb.DuckDBPyConnection, tables: Tables, folder: Path) -> Tables:
-    for table in tables:
-        file = literal(folder / f"{table}.parquet")
-        connection.execute(f"COPY {identifier(table)} TO {file} (FORMAT parquet)")
-    return tables
+def _write_tables(
+    connection: duckdb.DuckDBPyConnection, tables: list[str], folder: Path, file_format: str
+) -> None:
+    if file_format == "duckdb":
+        entries = codebook.describe({table: columns_of(connection, table) for table in tables})
+        connection.register(CODEBOOK, entries)
+        _database(connection, [*tables, CODEBOOK], entries, folder / CATALOGUE)
+    else:
+        write = stata.write_in_parts if file_format == "dta" else WRITERS[file_format]
+        written = {t: write(connection, t, folder / f"{t}.{file_format}") for t in tables}
+        connection.register(CODEBOOK, codebook.describe(written))
+    _csv(connection, CODEBOOK, folder / f"{CODEBOOK}.csv")
 
 
-def _database(connection: duckdb.DuckDBPyConnection, tables: Tables, folder: Path) -> Tables:
-    """Tables, not views, with the codebook as a table and as their comments."""
-    entries = codebook.describe(tables)
-    connection.register(CODEBOOK, entries)
-    connection.execute(f"ATTACH {literal(folder / CATALOGUE)} AS exported")
-    for table in map(identifier, [*tables, CODEBOOK]):
+def _parquet(connection: duckdb.DuckDBPyConnection, table: str, file: Path) -> list[Column]:
+    connection.execute(f"COPY {identifier(table)} TO {literal(file)} (FORMAT parquet)")
+    return columns_of(connection, table)
+
+
+def _database(
+    connection: duckdb.DuckDBPyConnection, tables: list[str], entries: pl.DataFrame, file: Path
+) -> None:
+    """Tables, not views, with the codebook's entries as their comments."""
+    connection.execute(f"ATTACH {literal(file)} AS exported")
+    for table in map(identifier, tables):
         connection.execute(f"CREATE TABLE exported.{table} AS FROM {table}")
     for table, column, text in entries.select("table", "column", "description").iter_rows():
         name = f"exported.{identifier(table)}"
         target = f"COLUMN {name}.{identifier(column)}" if column else f"TABLE {name}"
         connection.execute(f"COMMENT ON {target} IS {literal(text)}")
     connection.execute("DETACH exported")
-    return tables
 
 
 def inert(text: str, harmless: str = PLAIN_NUMBER) -> str:
@@ -83,14 +92,12 @@ def inert(text: str, harmless: str = PLAIN_NUMBER) -> str:
     )
 
 
-def _csv(connection: duckdb.DuckDBPyConnection, tables: Tables, folder: Path) -> Tables:
-    tables = {table: flattened(columns) for table, columns in tables.items()}
-    for table, columns in tables.items():
-        safe = [_for_spreadsheet(column) for column in columns]
-        file = literal(folder / f"{table}.csv")
-        connection.execute(f"COPY ({select(safe, table)}) TO {file} (FORMAT csv)")
-        _warn_of_changed_ids(connection, table, columns)
-    return tables
+def _csv(connection: duckdb.DuckDBPyConnection, table: str, file: Path) -> list[Column]:
+    columns = flattened(columns_of(connection, table))
+    safe = [_for_spreadsheet(column) for column in columns]
+    connection.execute(f"COPY ({select(safe, table)}) TO {literal(file)} (FORMAT csv)")
+    _warn_of_changed_ids(connection, table, columns)
+    return safe
 
 
 def _for_spreadsheet(column: Column) -> Column:
@@ -116,4 +123,5 @@ def _warn_of_changed_ids(
                 )
 
 
-WRITERS = {"parquet": _parquet, "csv": _csv, "dta": stata.write, "duckdb": _database}
+# Each writes one table to one file, and returns the columns as that file has them.
+WRITERS = {"parquet": _parquet, "csv": _csv, "dta": stata.write}

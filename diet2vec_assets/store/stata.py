@@ -1,6 +1,7 @@
 """Stata files, with labels for the data set, its variables and the words."""
 
 import re
+import sys
 from collections.abc import Iterator, Mapping
 from itertools import chain, count
 from pathlib import Path
@@ -10,68 +11,63 @@ import polars as pl
 
 from diet2vec_assets.layout import LEVELS
 from diet2vec_assets.store import codebook
-from diet2vec_assets.store.columns import Column, Tables, flattened, select
+from diet2vec_assets.store.columns import Column, columns_of, flattened, select, table_names
 from diet2vec_assets.store.database import identifier
 
-MOST_CELLS = 20_000_000  # the writer holds a whole file in memory, so a longer table is split
+MOST_CELLS = 20_000_000
+ALL_IDS = {"user_id": "diets", "food_id": "foods"}
 LABEL_BYTES, VALUE_LABEL_BYTES, NAME_LENGTH = 80, 120, 32
 RESERVED = r"byte|double|float|if|in|int|long|str\d+|strL|using|with|\d.*|_.*|"
 
 
-def write(connection: duckdb.DuckDBPyConnection, tables: Tables, folder: Path) -> Tables:
+def write(
+    connection: duckdb.DuckDBPyConnection, table: str, file: Path, most_cells: int = sys.maxsize
+) -> list[Column]:
     import pyreadstat
 
-    too_long, words = _long_integers(connection, tables), _word_names(connection, tables)
-    tables = {
-        table: _legally_named([_storable(column, too_long) for column in flattened(columns)])
-        for table, columns in tables.items()
-    }
-    for table, columns in tables.items():
-        values = {column.name: _value_labels(table, column, words) for column in columns}
-        for name, rows in _parts(connection, table, columns):
-            pyreadstat.write_dta(
-                rows,
-                str(folder / f"{name}.dta"),
-                file_label=_cut(codebook.about(table), LABEL_BYTES - 1),
-                column_labels=[
-                    _cut(codebook.meaning(table, c.source), LABEL_BYTES) for c in columns
-                ],
-                variable_value_labels={name: labels for name, labels in values.items() if labels},
-            )
-    return tables
+    flat = flattened(columns_of(connection, table))
+    columns = _legally_named([_storable(connection, table, column) for column in flat])
+    words = _word_names(connection)
+    values = {column.name: _value_labels(table, column, words) for column in columns}
+    for suffix, rows in _parts(connection, table, columns, max(most_cells // len(columns), 1)):
+        pyreadstat.write_dta(
+            rows,
+            str(file.with_stem(file.stem + suffix)),
+            file_label=_cut(codebook.about(table), LABEL_BYTES - 1),
+            column_labels=[_cut(codebook.meaning(table, c.source), LABEL_BYTES) for c in columns],
+            variable_value_labels={name: labels for name, labels in values.items() if labels},
+        )
+    return columns
+
+
+def write_in_parts(connection: duckdb.DuckDBPyConnection, table: str, file: Path) -> list[Column]:
+    """The writer holds a whole file in memory, so a long table becomes `NAME_part001` and on."""
+    return write(connection, table, file, MOST_CELLS)
 
 
 def _parts(
-    connection: duckdb.DuckDBPyConnection, table: str, columns: list[Column]
+    connection: duckdb.DuckDBPyConnection, table: str, columns: list[Column], most_rows: int
 ) -> Iterator[tuple[str, pl.DataFrame]]:
     [(rows,)] = connection.execute(f"SELECT count(*) FROM {identifier(table)}").fetchall()
-    most = max(MOST_CELLS // len(columns), 1)
     result = connection.sql(select(columns, table))
-    if rows <= most:
-        yield table, pl.DataFrame(result.to_arrow_table())
+    if rows <= most_rows:
+        yield "", pl.DataFrame(result.to_arrow_table())
         return
-    for number, batch in enumerate(result.to_arrow_reader(most), 1):
-        yield f"{table}_part{number:03}", pl.DataFrame(batch)
+    for number, batch in enumerate(result.to_arrow_reader(most_rows), 1):
+        yield f"_part{number:03}", pl.DataFrame(batch)
 
 
-def _long_integers(connection: duckdb.DuckDBPyConnection, tables: Tables) -> set[str]:
-    """Stata has no 64-bit integers, and a double would change these. Merges need one type."""
-    return {
-        column.name
-        for table, columns in tables.items()
-        for column in columns
-        if column.type == "BIGINT"
-        and connection.execute(
-            f"FROM {identifier(table)} WHERE abs({column.sql}::HUGEINT) > {2**53} LIMIT 1"
-        ).fetchone()
-    }
-
-
-def _storable(column: Column, too_long: set[str]) -> Column:
-    if column.name in too_long:
-        return column._replace(sql=f"{column.sql}::VARCHAR", type="VARCHAR")
+def _storable(connection: duckdb.DuckDBPyConnection, table: str, column: Column) -> Column:
     if column.type in ("FLOAT", "DOUBLE"):
         return column._replace(sql=f"CASE WHEN isfinite({column.sql}) THEN {column.sql} END")
+    if column.type == "BIGINT":
+        # A merge needs an id to have one type, so the table of all those ids decides.
+        listing = ALL_IDS.get(column.name, table)
+        judge = listing if listing in table_names(connection) else table
+        too_long = f"FROM {identifier(judge)} WHERE abs({column.sql}::HUGEINT) > {2**53} LIMIT 1"
+        # Stata has no 64-bit integers, and a double would change these.
+        if connection.execute(too_long).fetchone():
+            return column._replace(sql=f"{column.sql}::VARCHAR", type="VARCHAR")
     return column
 
 
@@ -87,7 +83,8 @@ def _legally_named(columns: list[Column]) -> list[Column]:
     return list(renamed.values())
 
 
-def _word_names(connection: duckdb.DuckDBPyConnection, tables: Tables) -> dict[str, dict[int, str]]:
+def _word_names(connection: duckdb.DuckDBPyConnection) -> dict[str, dict[int, str]]:
+    tables = table_names(connection)
     return {
         level: {
             word: _cut(name, VALUE_LABEL_BYTES)

@@ -14,7 +14,6 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 from diet2vec_assets.store import codebook, stata
-from diet2vec_assets.store.columns import columns_of
 from diet2vec_assets.store.export import FORMATS, inert
 from diet2vec_assets.store.home import Home
 
@@ -91,7 +90,7 @@ def test_stata_takes_awkward_tables_in_parts(tmp_path, monkeypatch):
         """CREATE TABLE odd AS SELECT i AS "in", 'inf'::DOUBLE AS "a b", [i, 1] AS "a-b",
         '12:30:00'::TIME_NS AS time FROM range(10) AS numbers(i)"""
     )
-    stata.write(connection, {"odd": columns_of(connection, "odd")}, tmp_path)
+    stata.write_in_parts(connection, "odd", tmp_path / "odd.dta")
     parts = [
         pyreadstat.read_dta(path, output_format="polars")[0] for path in sorted(tmp_path.iterdir())
     ]
