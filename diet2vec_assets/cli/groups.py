@@ -1,0 +1,99 @@
+import argparse
+import sys
+from typing import TYPE_CHECKING
+
+from diet2vec_assets.cli.output import print_json, print_table
+from diet2vec_assets.cli.plan import add_filters, add_shares
+from diet2vec_assets.nutrition.choices import GOALS
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+def _bound(text: str) -> tuple[str, float]:
+    name, _, value = text.partition("=")
+    try:
+        return name, float(value)
+    except ValueError:
+        raise argparse.ArgumentTypeError("write NUTRIENT=AMOUNT, such as sodium_mg=400") from None
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--curves", action="store_true", help="show the elbow and silhouette by k")
+    target = parser.add_argument_group("a composition to find foods near")
+    target.add_argument("--goal", choices=GOALS, help="take the shares of a goal")
+    add_shares(target)
+    target.add_argument("--fiber", type=float, metavar="G", help="fibre per 100 g")
+    filters = parser.add_argument_group("filters on those foods")
+    add_filters(filters)
+    filters.add_argument("--containing", default="", metavar="TEXT", help="in the food's name")
+    for bound in ("least", "most"):
+        filters.add_argument(
+            f"--at-{bound}",
+            type=_bound,
+            nargs="+",
+            action="extend",
+            default=[],
+            metavar="NUTRIENT=AMOUNT",
+            help="in one serving",
+        )
+    filters.add_argument("--top", type=int, default=20, metavar="N", help="default: %(default)s")
+
+
+def _composition() -> list["pl.Expr"]:
+    import polars as pl
+
+    shares = [
+        (100 * pl.col(f"{macro}_ratio")).round().cast(pl.Int32).alias(f"{macro} %")
+        for macro in ("carbs", "fat", "protein")
+    ]
+    return [*shares, pl.col("fiber_per_100g").round(1).alias("fibre g/100 g")]
+
+
+def main(options: argparse.Namespace) -> None:
+    import polars as pl
+
+    from diet2vec_assets.errors import Refusal
+    from diet2vec_assets.nutrition import foods_near, group_curves, nutrient_groups
+    from diet2vec_assets.nutrition.filters import ALLERGY_NOTE
+
+    target = (options.goal, options.carbs, options.fat, options.protein, options.fiber)
+    filters = (options.diet, options.avoid, options.containing, options.at_least, options.at_most)
+    heading = ""
+    if any(value is not None for value in target):
+        result = foods_near(
+            options.goal or "maintain",
+            carbs=options.carbs,
+            fat=options.fat,
+            protein=options.protein,
+            fiber_per_100g=options.fiber,
+            diet=options.diet,
+            avoid=options.avoid,
+            containing=options.containing,
+            at_least=dict(options.at_least),
+            at_most=dict(options.at_most),
+            count=options.top,
+            home=options.home,
+        )
+        shown = result.select("food_id", "food_name", *_composition(), pl.col("distance").round(2))
+        heading = "No food of this composition's group passes the filters."
+        if len(result):
+            heading = f"The nearest foods in its group, {result['group_name'][0]}:"
+    elif any(filters):
+        raise Refusal("Filters need a composition. Add --goal, or --carbs, --fat and --protein.")
+    elif options.curves:
+        result = group_curves(home=options.home)
+        shown = result.with_columns(chosen=pl.when("chosen").then(pl.lit("yes")))
+    else:
+        result = nutrient_groups(home=options.home)
+        examples = pl.col("top_foods").list.head(2).alias("such as")
+        shown = result.select(
+            pl.col("nutrient_group").alias("group"), "name", "size", *_composition(), examples
+        )
+    if options.json:
+        print_json(result.to_dicts())
+    else:
+        print(heading, end="\n" * bool(heading))
+        print_table(shown.to_dicts())
+    if options.diet or options.avoid:
+        print(ALLERGY_NOTE, file=sys.stderr)

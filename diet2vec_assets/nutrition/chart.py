@@ -1,0 +1,129 @@
+"""A diet chart, and its forms as JSON, CSV and a printable page."""
+
+import json
+import os
+import tempfile
+from dataclasses import asdict, dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from diet2vec_assets.errors import Refusal
+from diet2vec_assets.layout import KCAL_PER_GRAM, NUTRIENTS
+from diet2vec_assets.nutrition.targets import ENERGY_TOLERANCE, SHARE_TOLERANCE, Targets
+from diet2vec_assets.store.database import connect, identifier, query
+from diet2vec_assets.store.export import inert
+
+ITEM_COLUMNS = ("food_id", "food_name", "servings", "grams", *NUTRIENTS)
+HEADINGS = {
+    "calories": "kcal",
+    "carbs_percent": "carbs %",
+    "fat_percent": "fat %",
+    "protein_percent": "protein %",
+    "fiber_g": "fibre g",
+    "saturated_fat_g": "saturated fat g",
+    "sodium_mg": "sodium mg",
+}
+
+
+def totals(items: pl.DataFrame) -> dict[str, Any]:
+    """A total is null if any item's value is unknown."""
+    sums = items.select(
+        pl.when(pl.col(name).null_count() == 0).then(pl.col(name).sum()) for name in NUTRIENTS
+    )
+    percents = {
+        name.replace("_g", "_percent"): 100 * kcal * pl.col(name) / pl.col("calories")
+        for name, kcal in KCAL_PER_GRAM.items()
+    }
+    return sums.with_columns(**percents).select(pl.all().round(2)).row(0, named=True)
+
+
+def label(meal: dict[str, Any]) -> str:
+    return f"{meal['slot']}{'*' if meal['source'] == 'resized' else ''}"
+
+
+def portion(item: dict[str, Any]) -> str:
+    """The weight, or else the servings."""
+    if item["grams"] is not None:
+        return f"{item['grams']:.0f} g" if item["grams"] >= 1 else f"{item['grams']:.1f} g"
+    if item["servings"] is None:
+        return "as logged"
+    return f"{round(item['servings'], 2):g} serving{'' if item['servings'] == 1 else 's'}"
+
+
+@dataclass(frozen=True)
+class Chart:
+    """`items` has one row a food served, with its `day`, `meal` number, `slot` and `source`."""
+
+    goal: str
+    targets: Targets
+    items: pl.DataFrame
+    notes: tuple[str, ...]
+
+    def days(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "day": day,
+                "totals": totals(items),
+                "meals": [
+                    {
+                        "slot": meal["slot"][0],
+                        "source": meal["source"][0],
+                        "totals": totals(meal),
+                        "items": meal.select(ITEM_COLUMNS).to_dicts(),
+                    }
+                    for meal in items.partition_by("meal")
+                ],
+            }
+            for (day,), items in self.items.group_by("day", maintain_order=True)
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        targets = asdict(self.targets) | self.targets.grams()
+        return {"goal": self.goal, "targets": targets, "days": self.days(), "notes": [*self.notes]}
+
+    def summary(self) -> list[dict[str, str]]:
+        """The targets and then each day's totals, as text under their headings."""
+        spans = {"calories": f"{{:,.0f}} ±{ENERGY_TOLERANCE:.0%}", "fiber_g": "≥ {:.1f}"}
+        spans |= {"saturated_fat_g": "≤ {:.1f}", "sodium_mg": "≤ {:,.0f}"}
+        rows = [{"": "target"}]
+        for name, heading in HEADINGS.items():
+            value, form = getattr(self.targets, name), spans.get(name, f"{{:g}} ±{SHARE_TOLERANCE}")
+            rows[0][heading] = "none" if value is None else form.format(value)
+        for day in self.days():
+            rows.append({"": f"day {day['day']}"})
+            for name, heading in HEADINGS.items():
+                value, places = day["totals"][name], int(name not in ("calories", "sodium_mg"))
+                rows[-1][heading] = "unknown" if value is None else f"{value:,.{places}f}"
+        return rows
+
+    def to_csv(self) -> str:
+        """One line an item. No name can run as a formula in a spreadsheet."""
+        columns = ", ".join(
+            f"{inert(identifier(name))} AS {name}" if dtype == pl.String else name
+            for name, dtype in self.items.schema.items()
+        )
+        with tempfile.TemporaryDirectory() as spill, connect(Path(spill)) as connection:
+            connection.register("items", self.items)
+            return query(connection, f"SELECT {columns} FROM items").write_csv()
+
+    def to_html(self) -> str:
+        """One page that needs no other file, laid out for printing."""
+        import jinja2
+
+        source = (files(__package__) / "chart.html").read_text("utf-8")
+        template = jinja2.Environment(autoescape=True, trim_blocks=True).from_string(source)
+        return template.render(chart=self, summary=self.summary(), label=label, portion=portion)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the form that the file's name ends in."""
+        forms = {
+            ".html": self.to_html,
+            ".csv": self.to_csv,
+            ".json": lambda: json.dumps(self.to_dict(), indent=2),
+        }
+        if (suffix := Path(path).suffix.lower()) not in forms:
+            raise Refusal(f"The file's name must end in one of: {', '.join(forms)}.", str(path))
+        Path(path).write_text(forms[suffix](), "utf-8")

@@ -1,0 +1,46 @@
+"""Foods that a chart should not offer unasked, and rows that cannot be trusted."""
+
+import polars as pl
+
+from diet2vec_assets.nutrition.composition import calculated_calories, outweighed
+
+ALCOHOL = (
+    r"\b(beers?|lagers?|ales?|stout|ipa|wines?|prosecco|champagne|sake|sangria|cider|vodka|gin|rum"
+    r"|whiske?y|bourbon|scotch|brandy|cognac|tequila|liqueur|liquor|cordial|margarita|martini"
+    r"|mojito|daiquiri|colada|cocktail|mimosa|alcoholic|hard (seltzer|lemonade))\b"
+)
+NOT_ALCOHOL = r"root beer|ginger (ale|beer)|vinegar|(fruit|juice|shrimp) cocktail|cocktail sauce"
+BABY_FOOD = r"baby ?food|\b(infant|toddler|formula|gerber|similac|enfamil|pediasure)\b|milk, human"
+SUPPLEMENT = (
+    r"supplement|meal replacement|protein (powder|shake|drink|isolate)|nutritional (drink|powder)"
+    r"|\b(whey|casein|creatine|collagen|bcaa|ensure|boost|glucerna|slim ?fast|muscle milk"
+    r"|multivitamins?|capsules?|instant breakfast|energy drink|red bull|monster)\b"
+)
+# Logged as part of a recipe, or not to be eaten as they are.
+INGREDIENT = (
+    r"as an? ingredient|not reconstituted|undiluted|uncooked|unprepared|\bdry mix$|chewing gum"
+    r"|\b(lard|shortening|cornstarch|yeast$|baking (powder|soda)$)"
+    r"|\b(beef|pork|chicken|turkey|lamb|veal|egg|fish|liver)\b.*\braw\b"
+    r"|\braw (beef|pork|chicken|turkey|lamb|veal|egg)"
+)
+
+
+def named(pattern: str) -> pl.Expr:
+    return pl.col("food_name").str.contains(f"(?i){pattern}")
+
+
+def for_everyone() -> pl.Expr:
+    """False for alcohol, baby food, supplements and bare ingredients."""
+    # Alcohol also shows as energy that the macronutrients do not account for.
+    unexplained = pl.col("calories") > 1.25 * calculated_calories() + 15
+    alcohol = (named(ALCOHOL) & ~named(NOT_ALCOHOL)) | unexplained
+    return ~(alcohol | named(f"{BABY_FOOD}|{SUPPLEMENT}|{INGREDIENT}"))
+
+
+def believable(weight: str) -> pl.Expr:
+    """Whether the nutrients agree with each other and with the weight."""
+    understated = pl.col("calories") < 0.7 * calculated_calories() - 15
+    parts = (pl.col("saturated_fat_g") > pl.col("fat_g") + 0.5) | (
+        pl.col("fiber_g") > pl.col("carbs_g") + 2
+    )
+    return ~(understated | outweighed(weight) | parts.fill_null(False))

@@ -1,0 +1,131 @@
+"""Make a diet chart from a home's meals or foods."""
+
+from collections.abc import Mapping, Sequence
+
+import polars as pl
+
+from diet2vec_assets.errors import Refusal
+from diet2vec_assets.layout import MACROS, NUTRIENTS
+from diet2vec_assets.nutrition import diaries
+from diet2vec_assets.nutrition.chart import ITEM_COLUMNS, Chart
+from diet2vec_assets.nutrition.choices import LIMITS, Diet
+from diet2vec_assets.nutrition.filters import ALLERGY_NOTE
+from diet2vec_assets.nutrition.groups import HomePath, with_groups
+from diet2vec_assets.nutrition.plates import composed_items
+from diet2vec_assets.nutrition.pool import usable_items
+from diet2vec_assets.nutrition.search import search
+from diet2vec_assets.nutrition.targets import Person, Targets, check_range, daily_targets
+from diet2vec_assets.store.builds import Build
+from diet2vec_assets.store.catalogue import with_input_keys
+from diet2vec_assets.store.home import Home
+
+MOST_DAYS = 28
+NOTES = {
+    "logged": "Meals come from the diaries, at the portions that were logged.",
+    "resized": "* A logged meal, with other portions that people logged for the same foods.",
+    "composed": "Meals are composed from the nutrient groups of the food table. Nobody logged them.",
+}
+DEMO_NOTE = "The demo's diaries and nutrients are simulated."
+CARE_NOTE = "For healthy adults. In pregnancy or illness, ask a dietitian or doctor."
+
+
+def plan(
+    goal: str = "maintain",
+    *,
+    calories: float | None = None,
+    person: Person | None = None,
+    days: int = 7,
+    diet: Diet | None = None,
+    avoid: Sequence[str] = (),
+    user: str | int | None = None,
+    carbs: float | None = None,
+    fat: float | None = None,
+    protein: float | None = None,
+    fiber_g: float | None = None,
+    saturated_fat_g: float | None = None,
+    sodium_mg: float | None = None,
+    ignore: Sequence[str] = (),
+    from_foods: bool = False,
+    seed: int = 0,
+    home: HomePath = "data",
+) -> Chart:
+    """A chart whose every day meets the targets. It raises `Impossible` if there is none.
+
+    Energy is `calories`, or is worked out for `person`, whose gaps are filled from what the home
+    knows of `user`. `carbs`, `fat` and `protein` are percents of energy, and replace the goal's.
+    """
+    check_range("The number of days", days, 1, MOST_DAYS)
+    check_range("The seed", seed, 0, 2**31)
+    builds, person = Home(home).published(), person or Person()
+    user = None if user is None else str(user)
+    if user is not None:
+        person = diaries.described(builds, user, person)
+    targets = daily_targets(
+        goal,
+        calories=calories,
+        person=person,
+        carbs=carbs,
+        fat=fat,
+        protein=protein,
+        fiber_g=fiber_g,
+        saturated_fat_g=saturated_fat_g,
+        sodium_mg=sodium_mg,
+        ignore=ignore,
+    )
+    needed = _needed_nutrients(targets, builds)
+    logged = None if from_foods else _slotted_items(builds, user)
+    advice = "Loosen a target or a filter"
+    if logged is None:
+        items = composed_items(with_groups(home), needed, diet, avoid, seed)
+        source = "meals that can be composed from these foods"
+    else:
+        items = usable_items(logged, needed, diet, avoid)
+        source, advice = "usable meals in the diaries", f"{advice}, or try --from-foods"
+    chosen = search(items, targets, days, seed, source=source, advice=f"{advice}.")
+    origin = pl.when("resized").then(pl.lit("resized")).otherwise(pl.lit("logged"))
+    chosen = chosen.select(
+        "day",
+        (pl.col("position") + 1).alias("meal"),
+        "slot",
+        (pl.lit("composed") if logged is None else origin).alias("source"),
+        *ITEM_COLUMNS,
+    ).with_columns(pl.col("servings").round(4), pl.col("grams", *NUTRIENTS).round(3))
+    own_shares = (carbs, fat, protein) != (None, None, None)
+    notes = _notes(chosen, builds, diet, avoid)
+    return Chart(
+        "own targets" if own_shares else goal, targets, with_input_keys(chosen, builds), notes
+    )
+
+
+def _needed_nutrients(targets: Targets, builds: Mapping[str, Build]) -> list[str]:
+    known = builds["foods"].facts["nutrients"]
+    if absent := [name for name in ("calories", *MACROS) if name not in known]:
+        raise Refusal(f"A chart needs {', '.join(absent)}, which no food here has.")
+    flags = {name.replace("-", "_"): name for name in LIMITS}
+    if absent := [flags[name.rpartition("_")[0]] for name in targets.limits() if name not in known]:
+        raise Refusal(
+            f"No food here has a value for {', '.join(absent)}, and unknown is not zero. "
+            f"To plan without, add --ignore {' '.join(absent)}."
+        )
+    return ["calories", *MACROS, *targets.limits()]
+
+
+def _slotted_items(builds: Mapping[str, Build], user: str | None) -> pl.DataFrame | None:
+    """None without a diary that tells breakfast from dinner."""
+    if builds["meals"].report.skipped:
+        return None
+    items = diaries.logged_items(builds, user)
+    return items if items["slot"].count() else None
+
+
+def _notes(
+    items: pl.DataFrame, builds: Mapping[str, Build], diet: Diet | None, avoid: Sequence[str]
+) -> tuple[str, ...]:
+    notes = [note for source, note in NOTES.items() if source in items["source"]]
+    if not builds["entries"].recipe["settings"]["paths"]:
+        notes.append(DEMO_NOTE)
+    if diet or avoid:
+        avoided = avoid if isinstance(avoid, str) else ", ".join(avoid)
+        filters = filter(None, [diet, avoided and f"without {avoided}"])
+        notes.append(f"{', '.join(filters).capitalize()}. {ALLERGY_NOTE}")
+    return (*notes, CARE_NOTE)

@@ -1,0 +1,78 @@
+"""From candidate meals to a chart's items, or to the reason that there is none."""
+
+import numpy as np
+import polars as pl
+
+from diet2vec_assets.errors import Refusal
+from diet2vec_assets.hierarchy.arrays import Ints
+from diet2vec_assets.layout import SLOTS
+from diet2vec_assets.nutrition import solver
+from diet2vec_assets.nutrition.constraints import Constraints, constraints
+from diet2vec_assets.nutrition.menu import menu
+from diet2vec_assets.nutrition.resizing import resized
+from diet2vec_assets.nutrition.targets import Targets
+
+ROOMY = 20  # days of different meals; a pool that holds as many needs no other portions
+RESIZING_ROUNDS = 3
+
+
+class Impossible(Refusal):
+    """No chart meets the request. `conflict` holds the nutrients whose targets clash."""
+
+    def __init__(self, cause: str, conflict: tuple[str, ...] = ()) -> None:
+        super().__init__(cause)
+        self.conflict = conflict
+
+
+def search(
+    items: pl.DataFrame, targets: Targets, days: int, seed: int, *, source: str, advice: str
+) -> pl.DataFrame:
+    """The chosen items, with their `day` and their meal's `position` in it.
+
+    `source` says in a refusal what the candidates were, and `advice` what else to try.
+    """
+    if items.is_empty() or (meals := menu(items, targets.calories)).is_empty():
+        raise Impossible(f"No chart is possible: there are no {source}. {advice}")
+    rng, logged = np.random.default_rng(seed), items
+    for rounds_left in reversed(range(RESIZING_ROUNDS + 1)):
+        rules = constraints(meals, targets)
+        relaxation = solver.relax(rules, meals["cost"].to_numpy(), 1 / ROOMY)
+        worth_trying = relaxation.feasible or (
+            not rounds_left and solver.is_possible(rules, solver.weekly_share(days))
+        )
+        if worth_trying and (chosen := solver.choose_days(meals, rules, days, seed)):
+            return _items_of(chosen, meals, items)
+        if rounds_left:
+            items = pl.concat([items, resized(logged, targets, relaxation, rng)])
+            meals = menu(items, targets.calories)
+    raise _explained(meals, rules, targets, days, source, advice)
+
+
+def _items_of(chosen: list[Ints], meals: pl.DataFrame, items: pl.DataFrame) -> pl.DataFrame:
+    served = pl.concat(
+        meals[rows].select("meal", "slot", "calories", day=day)
+        for day, rows in enumerate(chosen, 1)
+    )
+    order = pl.col("slot").replace_strict(SLOTS, range(len(SLOTS)))
+    served = served.sort("day", order, -pl.col("calories"), "meal")
+    served = served.select("meal", "day", position=pl.int_range(pl.len()).over("day"))
+    return served.join(items, on="meal").sort("day", "position", -pl.col("calories"), "food")
+
+
+def _explained(
+    meals: pl.DataFrame, rules: Constraints, targets: Targets, days: int, source: str, advice: str
+) -> Impossible:
+    labels = targets.labels()
+    # Where fractions of meals would do but whole ones did not, name what leaves too little room.
+    proven = not solver.is_possible(rules, solver.weekly_share(days))
+    most = solver.weekly_share(days) if proven else 1 / ROOMY
+    names = solver.conflict(rules, labels, most)
+    opening = "No chart is possible" if proven else "No chart was found"
+    if not names:
+        counts = ", ".join(f"{(meals['slot'] == slot).sum():,} for {slot}" for slot in SLOTS)
+        cause = f"too few of them suit {targets.calories:g} kcal a day ({counts})."
+    elif len(names) == 1:
+        cause = f"{labels[names[0]]} is out of their reach."
+    else:
+        cause = f"these targets conflict: {'; '.join(labels[name] for name in names)}."
+    return Impossible(f"{opening} from the {source}: {cause} {advice}", tuple(names))
