@@ -3,6 +3,7 @@
 import json
 import os
 import tempfile
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -13,7 +14,7 @@ import polars as pl
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.layout import KCAL_PER_GRAM, NUTRIENTS
 from diet2vec_assets.nutrition.targets import ENERGY_TOLERANCE, SHARE_TOLERANCE, Targets
-from diet2vec_assets.store.database import connect, identifier, query
+from diet2vec_assets.store.database import connect, identifier
 from diet2vec_assets.store.export import inert
 
 ITEM_COLUMNS = ("food_id", "food_name", "servings", "grams", *NUTRIENTS)
@@ -107,7 +108,9 @@ class Chart:
         )
         with tempfile.TemporaryDirectory() as spill, connect(Path(spill)) as connection:
             connection.register("items", self.items)
-            return query(connection, f"SELECT {columns} FROM items").write_csv()
+            return pl.DataFrame(
+                connection.execute(f"SELECT {columns} FROM items").to_arrow_table()
+            ).write_csv()
 
     def to_html(self) -> str:
         """One page that needs no other file, laid out for printing."""
@@ -119,7 +122,7 @@ class Chart:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the form that the file's name ends in."""
-        forms = {
+        forms: dict[str, Callable[[], str]] = {
             ".html": self.to_html,
             ".csv": self.to_csv,
             ".json": lambda: json.dumps(self.to_dict(), indent=2),

@@ -26,8 +26,8 @@ class Constraints:
     bounds: Floats
     dishes: Ints  # of each meal
 
-    def without(self, target: str) -> "Constraints":
-        kept = [row for row, name in enumerate(self.targets) if name != target]
+    def without(self, *targets: str) -> "Constraints":
+        kept = [row for row, name in enumerate(self.targets) if name not in targets]
         return Constraints(
             [self.targets[row] for row in kept], self.matrix[kept], self.bounds[kept], self.dishes
         )

@@ -51,7 +51,7 @@ def logged_items(builds: Mapping[str, Build], user: str | None) -> pl.DataFrame:
         for shard in sorted({*sampled, *own_shards})
     ]
     try:
-        rows = pl.concat(in_threads(partial(_read, builds), wanted))
+        rows: pl.DataFrame = pl.concat(in_threads(partial(_read, builds), wanted))
     finally:
         shared.release()
     meal = pl.struct(MEAL_KEY).hash()

@@ -9,17 +9,22 @@ ALCOHOL = (
     r"|whiske?y|bourbon|scotch|brandy|cognac|tequila|liqueur|liquor|cordial|margarita|martini"
     r"|mojito|daiquiri|colada|cocktail|mimosa|alcoholic|hard (seltzer|lemonade))\b"
 )
-NOT_ALCOHOL = r"root beer|ginger (ale|beer)|vinegar|(fruit|juice|shrimp) cocktail|cocktail sauce"
-BABY_FOOD = r"baby ?food|\b(infant|toddler|formula|gerber|similac|enfamil|pediasure)\b|milk, human"
+NOT_ALCOHOL = r"root beer|ginger (ale|beer)|vinegar|(fruit|juice|shrimp).* cocktail|cocktail sauce"
+BABY_FOOD = (
+    r"baby ?(food|cereal|water)|water, baby|milk, human|breast ?milk"
+    r"|\b(infant|toddler|formula|gerber|similac|enfamil|pediasure)\b"
+)
 SUPPLEMENT = (
-    r"supplement|meal replacement|protein (powder|shake|drink|isolate)|nutritional (drink|powder)"
+    r"supplement|meal replacement|protein (diet )?(powder|shake|drink|isolate|bar)"
+    r"|nutrition(al)? (drink|powder|shake|bar)|high calorie beverage|fluid replacement"
     r"|\b(whey|casein|creatine|collagen|bcaa|ensure|boost|glucerna|slim ?fast|muscle milk"
     r"|multivitamins?|capsules?|instant breakfast|energy drink|red bull|monster)\b"
 )
 # Logged as part of a recipe, or not to be eaten as they are.
 INGREDIENT = (
-    r"as an? ingredient|not reconstituted|undiluted|uncooked|unprepared|\bdry mix$|chewing gum"
-    r"|\b(lard|shortening|cornstarch|yeast$|baking (powder|soda)$)"
+    r"as an? ingredient|not reconstituted|unprepared|, dry mix$|^yeast|chewing gum"
+    r"|\b(rice|pasta|oats|bran|dough)\b.*\buncooked"
+    r"|\b(lard|shortening|cornstarch|baking (powder|soda)$)"
     r"|\b(beef|pork|chicken|turkey|lamb|veal|egg|fish|liver)\b.*\braw\b"
     r"|\braw (beef|pork|chicken|turkey|lamb|veal|egg)"
 )

@@ -19,6 +19,7 @@ ALLERGY_NOTE = (
 # Words, commas and pictures of food.
 TOKEN = r"\p{L}[\p{L}\p{M}]*(?:['’]\p{L}+)?|,|[\x{1F300}-\x{1FAFF}]"  # noqa: RUF001
 UNKNOWN = "unknown"
+TRACE_MG_PER_KCAL = 0.02  # of cholesterol, as from the milk powder in bread
 VEGETARIAN = ("plant", "mixed", "dairy", "egg", "rich")
 FOOD_KINDS = {"vegan": ("plant",), "vegetarian": VEGETARIAN, "pescatarian": (*VEGETARIAN, "fish")}
 HARMLESS = ("neutral", "says_vegetarian", "says_vegan")
@@ -69,11 +70,16 @@ def _only(*kinds: str) -> pl.Expr:
 def _fits(diet: Diet) -> pl.Expr:
     foods = FOOD_KINDS[diet]
     says = ("says_vegan",) if diet == "vegan" else ("says_vegan", "says_vegetarian")
-    by_name = (_only(*foods, *HARMLESS) & _has(*foods)) | (
-        _has(*says) & _only(*foods, *HARMLESS, "mixed", "dish")
-    )
+    plain = _only(*foods, *HARMLESS) if diet == "vegan" else _only(*foods, *HARMLESS, "vague")
+    declared = _has(*says) & _only(*foods, *HARMLESS, "vague", "mixed", "dish")
     # Plants have no cholesterol, so some word of the name must account for it.
-    return by_name & ((pl.col("cholesterol_mg").fill_null(0) == 0) | _has(*HAS_CHOLESTEROL))
+    cholesterol = pl.col("cholesterol_mg").fill_null(0)
+    explained = cholesterol == 0
+    if diet != "vegan":
+        trace = cholesterol <= TRACE_MG_PER_KCAL * pl.col("calories").fill_null(0)
+        explained |= _has(*HAS_CHOLESTEROL, "says_vegetarian")
+        explained |= trace & _has("mixed") & ~_has("vague")
+    return ((plain & _has(*foods)) | declared) & explained
 
 
 def _mentions(term: str) -> pl.Expr:
@@ -93,7 +99,7 @@ def _free_of(term: str) -> pl.Expr:
 
 
 def suits(foods: pl.DataFrame, diet: Diet | None = None, avoid: Sequence[str] = ()) -> pl.Series:
-    """For each row, with its `food_name` and `cholesterol_mg`, whether it may be offered."""
+    """For each row, with `food_name`, `calories` and `cholesterol_mg`, whether it passes."""
     if diet is not None and diet not in DIETS:
         raise Refusal(f"There is no diet named {diet!r}. The diets are: {', '.join(DIETS)}.")
     texts = [avoid] if isinstance(avoid, str) else avoid
@@ -105,5 +111,5 @@ def suits(foods: pl.DataFrame, diet: Diet | None = None, avoid: Sequence[str] = 
     if not rules:
         return pl.repeat(True, len(foods), eager=True)
     spelled = _spelled(foods["food_name"])
-    read = foods.select("cholesterol_mg", spelled=spelled, kinds=_kinds(spelled))
+    read = foods.select("calories", "cholesterol_mg", spelled=spelled, kinds=_kinds(spelled))
     return read.select(pl.all_horizontal(*rules, pl.col("spelled") != "")).to_series()

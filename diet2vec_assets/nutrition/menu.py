@@ -13,6 +13,8 @@ SLOT_SHARES = {
     "snack": (0.025, 0.08, 0.22),
 }
 MAIN_SHARE = 0.2  # of a meal's energy, from which a food is one of its main foods
+AT_TABLE = 0.55  # of a food's entries at lunch or dinner, from which it can carry such a meal
+BULKY_GRAMS = 750
 # Water or black coffee on the side does not make it another meal.
 COUNTS = KCAL >= 10
 
@@ -40,6 +42,8 @@ def menu(items: pl.DataFrame, calories: float) -> pl.DataFrame:
         dish=pl.col("name").filter(COUNTS).sum(),
         mains=pl.col("kind").filter(pl.col("share") >= MAIN_SHARE).unique(),
         largest=pl.col("share").max(),
+        proper=pl.col("share").filter(pl.col("at_table") >= AT_TABLE).sum(),
+        bulk=pl.col("grams").filter(COUNTS).sum(),
         foods=COUNTS.sum().cast(pl.Int32),
         cost=(pl.col("cost") * pl.col("share")).sum(),
     )
@@ -63,8 +67,11 @@ def _item_cost() -> pl.Expr:
 def _meal_cost() -> pl.Expr:
     is_main = pl.col("slot") != "snack"
     lopsided = 3 * (pl.col("largest") - 0.6).clip(0) + 0.7 * (pl.col("foods") < 2)
-    # A lunch of only fruit, or of only meat, is seldom what anyone wants.
+    # Few people want a lunch of only meat, only fruit, or milk and a muffin.
+    nibbles = pl.col("slot").is_in(["lunch", "dinner"]) * 4 * (0.6 - pl.col("proper")).clip(0)
+    bulky = (pl.col("bulk") / BULKY_GRAMS - 1).clip(0) * 3
     protein = 4 * pl.col("protein_g") / KCAL
     unbalanced = 15 * (0.11 - protein).clip(0) + 4 * (protein - 0.5).clip(0)
     crowded = 0.25 * (pl.col("foods") - pl.when(is_main).then(5).otherwise(2)).clip(0)
-    return is_main * (lopsided + unbalanced) + crowded + 0.5 * pl.col("resized") - pl.col("own")
+    source = 0.5 * pl.col("resized") - pl.col("own")
+    return is_main * (lopsided + unbalanced) + nibbles + bulky + crowded + source

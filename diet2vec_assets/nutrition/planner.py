@@ -23,7 +23,7 @@ MOST_DAYS = 28
 NOTES = {
     "logged": "Meals come from the diaries, at the portions that were logged.",
     "resized": "* A logged meal, with other portions that people logged for the same foods.",
-    "composed": "Meals are composed from the nutrient groups of the food table. Nobody logged them.",
+    "composed": "Meals are composed from the nutrient groups of the food table.",
 }
 DEMO_NOTE = "The demo's diaries and nutrients are simulated."
 CARE_NOTE = "For healthy adults. In pregnancy or illness, ask a dietitian or doctor."

@@ -112,6 +112,7 @@ def _portions(foods: pl.DataFrame, role: dict[str, Any]) -> pl.DataFrame:
         rarity=pl.col("oddness").clip(0, 2) / 4,
         usual=pl.col("servings").median().over("food_id"),
         slot_fit=1.0,
+        at_table=1.0,
         novelty=0.0,
         own=False,
         resized=False,

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from diet2vec_assets.layout import NUTRIENTS
+from diet2vec_assets.layout import MACROS, NUTRIENTS
 from diet2vec_assets.nutrition.choices import Diet
 from diet2vec_assets.nutrition.edible import believable, for_everyone
 from diet2vec_assets.nutrition.filters import suits
@@ -25,11 +25,10 @@ def usable_items(
     """The items of whole meals that could be served, with what is known of each food's use."""
     known = pl.all_horizontal(pl.col("food_name", "slot", *needed).is_not_null())
     items = _with_habits(_merged(items).with_columns(known=known))
-    # Names are read once for each food. One entry with cholesterol speaks for them all.
+    # Names are read once for each food. Its average portion speaks for them all.
     foods = items.group_by("food_id").agg(
         pl.col("food_name", "public").first(),
-        pl.col("cholesterol_mg").max(),
-        pl.col("calories", "fat_g", "carbs_g", "protein_g").filter("known").sum() / pl.len(),
+        pl.col("calories", "cholesterol_mg", *MACROS).mean(),
         theirs=pl.col("own").any(),
     )
     offered = pl.col("theirs") | (pl.col("public") & for_everyone())
@@ -58,7 +57,7 @@ def _merged(items: pl.DataFrame) -> pl.DataFrame:
 
 def _with_habits(items: pl.DataFrame) -> pl.DataFrame:
     own = items.filter("own")
-    # Variants of a name count together, as do the foods of one word for how well a slot suits.
+    # The foods of one word count together, which steadies the figures of rare ones.
     kind = pl.col("word").fill_null(-1)
     in_slot = pl.len().over(kind, "slot") / pl.len().over(kind)
     eaters = pl.col("eaters")
@@ -66,6 +65,7 @@ def _with_habits(items: pl.DataFrame) -> pl.DataFrame:
     return items.with_columns(
         rarity=(eaters.max() / eaters).log() / eaters.max().log1p(),
         slot_fit=in_slot,
+        at_table=pl.col("slot").is_in(["lunch", "dinner"]).mean().over(kind),
         usual=SIZE.median().over("food"),
         largest=pl.min_horizontal(SIZE.quantile(0.95, "higher"), 4 * SIZE.median()).over("food"),
         novelty=pl.when(pl.col("food").is_in(own["food"].implode()) | own.is_empty())

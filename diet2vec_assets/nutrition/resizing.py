@@ -8,7 +8,7 @@ from diet2vec_assets.nutrition.pool import AMOUNTS, SIZE
 from diet2vec_assets.nutrition.solver import Relaxation
 from diet2vec_assets.nutrition.targets import Targets
 
-DISHES_A_SLOT = 200
+DISHES_A_SLOT = 300
 COPIES = 12
 MORE, LESS = (1, 1.5, 2, 3), (0.33, 0.5, 0.5, 1)
 

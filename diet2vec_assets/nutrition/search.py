@@ -45,7 +45,8 @@ def search(
         if rounds_left:
             items = pl.concat([items, resized(logged, targets, relaxation, rng)])
             meals = menu(items, targets.calories)
-    raise _explained(meals, rules, targets, days, source, advice)
+    verdict, cause, names = _explained(menu(logged, targets.calories), rules, targets, days)
+    raise Impossible(f"{verdict} from the {source}: {cause}. {advice}", tuple(names))
 
 
 def _items_of(chosen: list[Ints], meals: pl.DataFrame, items: pl.DataFrame) -> pl.DataFrame:
@@ -60,19 +61,21 @@ def _items_of(chosen: list[Ints], meals: pl.DataFrame, items: pl.DataFrame) -> p
 
 
 def _explained(
-    meals: pl.DataFrame, rules: Constraints, targets: Targets, days: int, source: str, advice: str
-) -> Impossible:
-    labels = targets.labels()
+    logged: pl.DataFrame, widened: Constraints, targets: Targets, days: int
+) -> tuple[str, str, list[str]]:
+    """A verdict, its cause and the targets in conflict."""
+    labels, most = targets.labels(), solver.weekly_share(days)
     # Where fractions of meals would do but whole ones did not, name what leaves too little room.
-    proven = not solver.is_possible(rules, solver.weekly_share(days))
-    most = solver.weekly_share(days) if proven else 1 / ROOMY
-    names = solver.conflict(rules, labels, most)
-    opening = "No chart is possible" if proven else "No chart was found"
+    names = solver.conflict(
+        widened, labels, 1 / ROOMY if solver.is_possible(widened, most) else most
+    )
+    rules = constraints(logged, targets).without(*labels.keys() - names)
+    verdict = "No chart was found" if solver.is_possible(rules, most) else "No chart is possible"
     if not names:
-        counts = ", ".join(f"{(meals['slot'] == slot).sum():,} for {slot}" for slot in SLOTS)
-        cause = f"too few of them suit {targets.calories:g} kcal a day ({counts})."
+        counts = ", ".join(f"{(logged['slot'] == slot).sum():,} for {slot}" for slot in SLOTS)
+        cause = f"too few of them suit {targets.calories:g} kcal a day ({counts})"
     elif len(names) == 1:
-        cause = f"{labels[names[0]]} is out of their reach."
+        cause = f"{labels[names[0]]} is out of their reach"
     else:
-        cause = f"these targets conflict: {'; '.join(labels[name] for name in names)}."
-    return Impossible(f"{opening} from the {source}: {cause} {advice}", tuple(names))
+        cause = f"these targets conflict: {'; '.join(labels[name] for name in names)}"
+    return verdict, cause, names

@@ -4,6 +4,7 @@ A linear relaxation over every meal prices the targets. The meals that are cheap
 prices then enter a small integer program, one day at a time.
 """
 
+import math
 import warnings
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -31,10 +32,21 @@ REPEAT_COST = 1.5  # of a dish that was served before
 SAME_FOOD_COST = 0.5  # for each earlier meal with the same main food
 SHUFFLE_COST = 0.4  # the most that the seed adds to a dish
 # Tried in turn: the meals a slot on the shortlist, and how many of a day's may share a main food.
-ATTEMPTS = ((25, 1), (60, 2))
+ATTEMPTS = ((25, 1), (35, 2), (70, 2))
 PORTIONS_OF_A_DISH = 3  # on a shortlist
 # A limit on nodes, unlike one on time, gives the same chart on any machine.
-SEARCH = {"node_limit": 200, "mip_rel_gap": 0.25, "presolve": False}
+SEARCH = {
+    "node_limit": 500,
+    "mip_rel_gap": 0.3,
+    # On programs this small, plain branching is about twice as fast as HiGHS's defaults.
+    "presolve": False,
+    "mip_heuristic_run_rins": False,
+    "mip_heuristic_run_rens": False,
+    "mip_heuristic_run_root_reduced_cost": False,
+    "mip_pscost_minreliable": 0,
+    "mip_pool_soft_limit": 1,
+    "mip_lp_age_limit": 0,
+}
 COLUMNS_A_ROUND = 150
 BREACH_COST = 1e4
 TOLERANCE = 1e-6
@@ -88,7 +100,8 @@ def is_possible(rules: Constraints, most: float) -> bool:
 def conflict(rules: Constraints, targets: Collection[str], most: float) -> list[str]:
     """Of targets that cannot all be met, a set in which each one is part of the problem."""
     needed = list(targets)
-    for target in reversed(list(targets)):
+    # Two shares imply the third. Protein is the one that is usually hard, so it is let go last.
+    for target in sorted(targets, key=lambda name: name in ("protein_g", "calories")):
         if not is_possible(fewer := rules.without(target), most):
             rules = fewer
             needed.remove(target)
@@ -97,30 +110,47 @@ def conflict(rules: Constraints, targets: Collection[str], most: float) -> list[
 
 def choose_days(meals: pl.DataFrame, rules: Constraints, days: int, seed: int) -> list[Ints] | None:
     """Each day's rows of `meals`, or None if the search finds no chart."""
-    dishes, mains = rules.dishes, _main_foods(meals)
-    shuffle = np.random.default_rng(seed).uniform(0, SHUFFLE_COST, dishes.max() + 1)
-    base = meals["cost"].to_numpy() + shuffle[dishes]
     chosen: list[Ints] = []
-    for day in range(days):
-        this_week = np.concatenate([np.zeros(0, int), *chosen[day - day % WEEK :]])
-        recent = np.concatenate([np.zeros(0, int), *chosen[-WEEK:]])
-        left = MOST_USES - np.bincount(dishes[this_week], minlength=len(shuffle))
-        costs = base + REPEAT_COST * np.isin(dishes, dishes[recent])
-        costs += SAME_FOOD_COST * (mains[:, recent].sum(axis=1) @ mains)
-        # Spreading the relaxation over several dishes keeps the prices from resting on one.
-        days_left = min(days - day, WEEK - day % WEEK)
-        prices = relax(rules, costs, left / max(days_left, 2 * MOST_USES)).prices
-        free = left[dishes] > 0
-        for size, sharing in ATTEMPTS:
-            rows = _shortlist(meals, prices, free, size)
-            if sharing > 1:  # an earlier day may be the only kind that works
-                rows = np.union1d(rows, recent[free[recent]])
-            if (found := _best_day(rules, costs, rows, mains[:, rows] / sharing)) is not None:
-                break
-        else:
+    rng = np.random.default_rng(seed)
+    for start in range(0, days, WEEK):
+        shuffle = rng.uniform(0, SHUFFLE_COST, rules.dishes.max() + 1)
+        last_week = np.isin(rules.dishes, rules.dishes[_rows_of(chosen[-WEEK:])])
+        costs = meals["cost"].to_numpy() + shuffle[rules.dishes] + REPEAT_COST * last_week
+        if (week := _choose_week(meals, rules, costs, min(WEEK, days - start))) is None:
             return None
-        chosen.append(found)
+        chosen += week
     return chosen
+
+
+def _rows_of(days: list[Ints]) -> Ints:
+    return np.concatenate([np.zeros(0, int), *days])
+
+
+def _choose_week(
+    meals: pl.DataFrame, rules: Constraints, base: Floats, days: int
+) -> list[Ints] | None:
+    """The first half shares no dish, so that where days are hard to find it can come twice."""
+    dishes, mains, half = rules.dishes, _main_foods(meals), math.ceil(days / MOST_USES)
+    attempts, chosen = list(ATTEMPTS), list[Ints]()
+    while len(chosen) < days and attempts:
+        served = _rows_of(chosen)
+        uses = np.bincount(dishes[served], minlength=dishes.max() + 1)
+        free = uses < (1 if len(chosen) < half else MOST_USES)
+        costs = base + REPEAT_COST * uses[dishes]
+        costs += SAME_FOOD_COST * (mains[:, served].sum(axis=1) @ mains)
+        # Spreading the relaxation over several dishes keeps the prices from resting on one.
+        relaxation = relax(rules, costs, free / 4)
+        size, sharing = attempts[0]
+        rows = _shortlist(meals, relaxation.prices, free[dishes], size)
+        if (found := _best_day(rules, costs, rows, mains[:, rows] / sharing)) is None:
+            attempts.pop(0)
+        else:
+            chosen.append(found)
+        if len(chosen) >= half and len(attempts) < 2:
+            break
+    if len(chosen) < half:
+        return None
+    return chosen if len(chosen) == days else (chosen[:half] * MOST_USES)[:days]
 
 
 def _main_foods(meals: pl.DataFrame) -> Sparse:
@@ -149,7 +179,7 @@ def _best_day(rules: Constraints, costs: Floats, rows: Ints, mains: Sparse) -> I
         LinearConstraint(once[once.sum(axis=1) > 1], ub=1),
     ]
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Unrecognized options")  # SciPy hands them to HiGHS
+        warnings.filterwarnings("ignore", "Unrecognized options")  # they go on to HiGHS
         result = milp(
             costs[rows] - min(costs[rows].min(), 0),
             constraints=limits,
