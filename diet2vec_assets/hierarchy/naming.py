@@ -17,8 +17,8 @@ MACRO_WORDS = ("fat", "carb", "protein")
 
 
 def tf_idf(share: pl.Expr, overall: pl.Expr) -> pl.Expr:
-    """High for a member that is common in this word and rare in the others."""
-    return share * (share / overall).log1p()
+    """High for a member that is common in this word, and negative if it is commoner elsewhere."""
+    return share * (share / overall).log()
 
 
 def top_members(counts: Sparse, totals: Floats) -> pl.DataFrame:
@@ -34,7 +34,7 @@ def top_members(counts: Sparse, totals: Floats) -> pl.DataFrame:
                 "overall": overall[cells.col],
             }
         )
-        .sort(-tf_idf(pl.col("shares"), pl.col("overall")), "members")
+        .sort(-tf_idf(pl.col("shares"), pl.col("overall")).round(6), -pl.col("shares"), "members")
         .group_by("row")
         .agg(pl.col("members").head(TOP), pl.col("shares").head(TOP).round(4))
     )

@@ -54,7 +54,7 @@ def _asset(stage: Stage) -> dg.AssetsDefinition:
             failure = _without_personal_data(error)
         else:
             yield dg.MaterializeResult(
-                metadata=metadata(build.report),
+                metadata=metadata(build.report, session.builds.get("foods")),
                 data_version=dg.DataVersion(build.version),
                 check_results=check_results(stage, build.report),
             )
@@ -107,9 +107,8 @@ def _log_others(
                 )
             )
     elif build.asset != asked:
-        context.log_event(
-            dg.AssetMaterialization(build.asset, metadata=metadata(build.report), tags=tags)
-        )
+        shown = metadata(build.report, context.resources.diet2vec.builds.get("foods"))
+        context.log_event(dg.AssetMaterialization(build.asset, metadata=shown, tags=tags))
 
 
 def _changed_months(build: Build, previous: Build | None) -> dict[str, int]:

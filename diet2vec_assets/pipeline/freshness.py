@@ -51,7 +51,7 @@ class Freshness:
     def __init__(self, home: Home, settings: Settings) -> None:
         self._settings = settings.model_dump()
         self._fingerprint = cache(partial(fingerprint, skip=home.own_folders()))
-        self._home = home.path
+        self._home, self._forgotten = home.path, len(home.state().forgotten)
 
     def recipe(self, name: str) -> dict[str, Any]:
         stage = STAGES[name]
@@ -62,6 +62,7 @@ class Freshness:
             "revision": stage.revision,
             "settings": {key: self._settings[key] for key in stage.settings},
             "files": self._fingerprint(tuple(paths)),
+            "forgotten": self._forgotten if "paths" in stage.files else 0,
         }
 
     def why_stale(self, name: str, builds: Mapping[str, Build]) -> str:
@@ -76,6 +77,8 @@ class Freshness:
             return f"changed setting: {', '.join(changed)}"
         if build.recipe["revision"] != recipe["revision"]:
             return "diet2vec was upgraded"
+        if build.recipe.get("forgotten", 0) < recipe["forgotten"]:
+            return "a person is to be forgotten"
         if build.inputs != depends_on(name, usable(name, builds)):
             return UPSTREAM_CHANGED
         if build.recipe["files"] != recipe["files"] or build.report.incomplete:

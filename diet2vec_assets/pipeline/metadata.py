@@ -6,7 +6,7 @@ from typing import Any
 import dagster as dg
 
 from diet2vec_assets.stages.stage import Stage
-from diet2vec_assets.store.builds import Report
+from diet2vec_assets.store.builds import Build, Report
 
 
 def _cell(value: Any) -> str | int | float | bool | None:
@@ -15,14 +15,16 @@ def _cell(value: Any) -> str | int | float | bool | None:
     return value if value is None or isinstance(value, int | str) else str(value)
 
 
-def metadata(report: Report) -> dict[str, Any]:
+def metadata(report: Report, foods: Build | None) -> dict[str, Any]:
     """The preview is a table, not Markdown, so that a food's name stays text."""
     shown: dict[str, Any] = {name: _cell(value) for name, value in report.figures.items()}
     if "rows" in shown:
         shown["dagster/row_count"] = shown["rows"]
     if report.skipped:
         shown["skipped"] = report.skipped
-    if report.preview:
+    if foods and foods.facts.get("private_names"):
+        shown["preview"] = "Withheld: with under five people, a food's name is personal."
+    elif report.preview:
         records = [{key: _cell(value) for key, value in row.items()} for row in report.preview]
         columns = [dg.TableColumn(name) for name in records[0]]
         shown["preview"] = dg.MetadataValue.table(

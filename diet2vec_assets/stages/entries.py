@@ -54,10 +54,8 @@ def _spill(step: Step, numbered: tuple[int, Source]) -> tuple[Tally, list[tuple[
     with path.open("wb") as file:
         for rows in _in_bulk(kept_rows(step, number, source, tally)):
             for shard, part in _split(rows):
-                start = file.tell()
-                part.write_parquet(
-                    table := io.BytesIO(), compression="uncompressed", statistics=False
-                )
+                start, table = file.tell(), io.BytesIO()
+                part.write_parquet(table, compression="uncompressed", statistics=False)
                 pieces.append((shard, (path, start, file.write(table.getbuffer()))))
     return tally, pieces
 

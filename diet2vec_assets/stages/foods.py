@@ -85,8 +85,10 @@ def _named_foods(step: Step, listed: pl.DataFrame) -> pl.DataFrame:
         connection.execute(f"CREATE VIEW entries AS FROM {read_parquet(entries.paths('entries'))}")
         few = f"SELECT DISTINCT user_id FROM entries LIMIT {PEOPLE_FOR_A_PUBLIC_NAME}"
         small = len(connection.execute(few).fetchall()) < PEOPLE_FOR_A_PUBLIC_NAME
-        people = 1 if small else PEOPLE_FOR_A_PUBLIC_NAME
-        return query(connection, NAMED_FOODS, {"people": people}).cast(SCHEMA)
+        foods = query(connection, NAMED_FOODS, {"people": PEOPLE_FOR_A_PUBLIC_NAME}).cast(SCHEMA)
+    # So few people can hide nothing from each other, but their words must stay out of logs.
+    step.draft.facts["private_names"] = small and not foods["public"].all()
+    return foods.with_columns(public=True) if small else foods
 
 
 def _signatures(foods: pl.LazyFrame) -> pl.DataFrame:
