@@ -17,8 +17,8 @@ from diet2vec_assets.stages.eaten import eaten
 from diet2vec_assets.stages.entries import buckets
 from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.stages.shards import bucket_of, month_of
-from diet2vec_assets.stages.stage import in_threads
 from diet2vec_assets.store.builds import Build, digest
+from diet2vec_assets.threads import in_threads
 
 MOST_ENTRIES = 600_000
 OWN_MONTHS = 3
