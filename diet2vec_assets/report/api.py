@@ -25,6 +25,7 @@ def write_person_page(
     user: str | int, out: PathLike | None = None, *, home: PathLike = "data"
 ) -> Path:
     """Write one person's page to `out`, by default `diet-USER.html` in the working folder."""
+    from diet2vec_assets.advice import Advisor
     from diet2vec_assets.report import person
 
     store, user = Home(home), str(user)
@@ -36,7 +37,8 @@ def write_person_page(
         )
     builds = {name: build for name, build in store.published().items() if not build.report.skipped}
     found = person.find(builds, user)
-    return _write(file, person.page(builds, found, {}).encode(), private=True)
+    swaps = Advisor(store).swap(user=user)
+    return _write(file, person.page(builds, found, swaps).encode(), private=True)
 
 
 def _file_name(user: str) -> str:

@@ -8,8 +8,11 @@ from markupsafe import Markup
 
 from diet2vec_assets.report import charts
 from diet2vec_assets.report.audit import audit, is_simulated
+from diet2vec_assets.report.evidence import evidence
 from diet2vec_assets.report.groups import nutrient_groups
+from diet2vec_assets.report.halos import halos
 from diet2vec_assets.report.levels import explorer
+from diet2vec_assets.report.notes import word_notes
 from diet2vec_assets.report.pages import render, source
 from diet2vec_assets.report.stages import ATLAS_FILE
 from diet2vec_assets.report.style import FONT, NUTRIENT_LABELS
@@ -36,8 +39,11 @@ def build(step: Step) -> Report:
         },
         audit=audit(builds),
         groups=nutrient_groups(builds),
+        halos=halos(builds),
+        evidence=evidence(builds),
         data={
             "levels": levels,
+            "notes": {level: word_notes(builds, level) for level in levels},
             "nutrients": list(NUTRIENT_LABELS.values()),
             "font": FONT,
             "charts": {

@@ -2,6 +2,8 @@
 
 import base64
 import hashlib
+import math
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from typing import Any
 
@@ -23,24 +25,33 @@ def permission(script: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
 
 
+def fixed(value: float | None, places: int) -> str:
+    """What is unknown is a dash, never a zero."""
+    return UNKNOWN if value is None or math.isnan(value) else f"{value:z,.{places}f}"
+
+
 def figure(value: Any) -> Any:
-    """A number as a reader wants it. What is unknown is a dash, never a zero."""
-    if value is None or value != value:
-        return UNKNOWN
+    """Any cell of a table, as a reader wants it."""
     if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, int | float):
-        return f"{value:,.0f}" if abs(value) >= 100 else f"{float(f'{value:.3g}'):g}"
-    return value
+        return "yes" if value else ""
+    if isinstance(value, list):
+        return "; ".join(value)
+    if isinstance(value, float):
+        return fixed(value, sum(abs(value) < limit for limit in (1, 10, 100)))
+    return fixed(value, 0) if isinstance(value, int | None) else value
 
 
 def amount(value: float | None) -> str:
     """An amount of a nutrient, which no diary gives to more than a tenth."""
-    return UNKNOWN if value is None else f"{value:,.{int(abs(value) < 10)}f}"
+    return fixed(value, int(abs(value or 0) < 10))
 
 
-def percent(share: float | None) -> str:
-    return UNKNOWN if share is None else f"{share:.0%}"
+def percent(share: float | None, places: int = 0) -> str:
+    return UNKNOWN if share is None else f"{share:.{places}%}"
+
+
+def numeric_columns(rows: Sequence[Mapping[str, Any]]) -> set[str]:
+    return {name for row in rows for name, value in row.items() if type(value) in (int, float)}
 
 
 def counted(count: int, one: str, many: str = "") -> str:
@@ -55,7 +66,7 @@ def render(template: str, **values: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    filters = (amount, counted, figure, percent, permission)
+    filters = (amount, counted, figure, fixed, numeric_columns, percent, permission)
     environment.filters |= {function.__name__: function for function in filters}
     environment.globals |= {"source": source, "style": style}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}

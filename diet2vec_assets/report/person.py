@@ -36,7 +36,7 @@ def find(builds: Mapping[str, Build], user: str) -> dict[str, Any]:
     return rows.row(0, named=True)
 
 
-def page(builds: Mapping[str, Build], person: dict[str, Any], swaps: dict[str, Any]) -> str:
+def page(builds: Mapping[str, Build], person: dict[str, Any], swaps: pl.DataFrame) -> str:
     patterns = builds["diet_words"].read("diet_word_profiles")
     pattern = next(
         iter(patterns.filter(pl.col("word").eq_missing(person["word"])).to_dicts()), None
@@ -49,7 +49,7 @@ def page(builds: Mapping[str, Build], person: dict[str, Any], swaps: dict[str, A
         people=patterns["size"].sum(),
         triangle=_triangle(builds, person) if person["fat_ratio"] is not None else None,
         meals=usual_meals(builds, person["user_id"]).to_dicts(),
-        swaps=swaps,
+        swaps=swaps.to_dicts(),
     )
 
 

@@ -1,8 +1,12 @@
 """This feature's assets."""
 
+from diet2vec_assets.evidence import stages as evidence
+from diet2vec_assets.healthiness import stages as healthiness
 from diet2vec_assets.stages.stage import Stage
 
 ATLAS_FILE = "atlas.html"
+EVIDENCE = tuple(stage.name for stage in evidence.STAGES)
+HEALTHINESS = tuple(stage.name for stage in healthiness.STAGES if stage.inputs)
 
 STAGES = [
     Stage(
@@ -26,6 +30,8 @@ STAGES = [
             *("meals", "meal_words", "diets", "diet_words"),
             # Optional, because the atlas would be skipped with it where foods have no nutrients.
             "nutrient_groups",
+            *HEALTHINESS,
+            *EVIDENCE,
         ),
         by_default=False,
     ),

@@ -6,6 +6,7 @@ from diet2vec_assets.layout import NUTRIENTS
 COLOURS = ("#e9a227", "#17998a", "#c93a62", "#5661b3", "#7cc0e8")
 GREY, INK, MUTED, RULE = "#b4b9c1", "#1d2433", "#5b6474", "#e3e5ea"
 MACRO_COLOURS = dict(zip(("fat", "carbs", "protein"), COLOURS, strict=False))
+VERDICT_COLOURS = {"stable": COLOURS[1], "doubtful": COLOURS[0], "unstable": COLOURS[2]}
 FONT = "system-ui, -apple-system, 'Segoe UI', Roboto, 'Liberation Sans', Arial, sans-serif"
 
 

@@ -8,6 +8,9 @@ const section = (title, note, ...content) =>
 const wordLink = (word, ...more) =>
   element("a", { href: addressOf(word) }, dot(word.colour), element("span", {}, word.name), ...more);
 
+const chips = (texts) =>
+  element("ul", { class: "chips" }, texts.map((text) => element("li", {}, text)));
+
 // Links to words, each with a bar for its share.
 function shareList(links, full = Math.max(...links.map((link) => link.share))) {
   const rows = links.map(({ word, share }) => {
@@ -71,13 +74,12 @@ function foodSections(word, chart) {
     nutrient: atlas.nutrients[i + 1][0],
     deviation,
   }));
-  const names = word.top_foods.map((name) => element("li", {}, name));
   const grams = word.serving_g === null ? "" : `, ${figure(word.serving_g)} g`;
   return [
     word.deviations.some((value) => value !== null) &&
       section("Nutrients per calorie", "", chart({ ...atlas.charts.deviations, datasets: { bars } })),
-    names.length
-      ? section("Top members", "", element("ul", { class: "chips" }, names))
+    word.top_foods.length
+      ? section("Top members", "", chips(word.top_foods))
       : section("Top members", "Too few people logged these foods for their names to be shown."),
     usedIn(word, "A top food of these meals", "Share of those meals that hold it."),
     nutrientTable(`A median serving${grams}`, word),
@@ -100,10 +102,12 @@ function describe(panel, word) {
   const nearest = word.nearest_words.map((id) => atlas.levels[word.level].byId.get(id));
   const links = nearest.map((other) => element("li", {}, wordLink(other)));
   const kind = word.kind === "unknown" ? "" : ` · ${word.kind}`;
+  const notes = atlas.notes[word.level][word.word];
   const parts = [
     element("p", { class: "eyebrow" }, dot(word.colour), `${word.level} word ${word.word}${kind}`),
     element("h2", { tabindex: -1 }, word.name),
     element("p", { class: "lead" }, summary(word)),
+    notes && chips(notes),
     ...sections(word, chart),
     links.length > 0 && section("Nearest words", "", element("ul", { class: "links" }, links)),
   ];

@@ -1,0 +1,63 @@
+"""The atlas's page of health halos. The healthiness assets score public foods only."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+
+from diet2vec_assets.healthiness.nutrient_score import LESS_HEALTHY
+from diet2vec_assets.report.charts import Spec, category, chart, number
+from diet2vec_assets.report.style import COLOURS, GREY, MUTED
+from diet2vec_assets.store.builds import Build
+
+HALOS_LISTED = 40
+FOODS_DRAWN = 600
+SCORES = ("perceived", "nutrient_score")
+
+
+def halos(builds: Mapping[str, Build]) -> dict[str, Any] | None:
+    if (build := builds.get("food_healthiness")) is None:
+        return None
+    found = build.read("health_halos")
+    listed = found.unique("food_name", keep="first", maintain_order=True).head(HALOS_LISTED)
+    foods = build.read("food_healthiness").drop_nulls(SCORES)
+    most_logged = foods.sort(-pl.col("entries"), pl.col("food_id").hash()).head(FOODS_DRAWN)
+    drawn = foods.filter(
+        pl.col("food_id").is_in(pl.concat([most_logged["food_id"], listed["food_id"]]).implode())
+    ).with_columns(halo=pl.col("food_id").is_in(found["food_id"].implode()))
+    return {
+        "source": build.facts["source"],
+        "count": len(found),
+        "scored": len(foods),
+        "listed": listed.select("food_name", "word", *SCORES, "gap").to_dicts(),
+        "chart": _scatter(drawn),
+    }
+
+
+def _scatter(foods: pl.DataFrame) -> Spec:
+    kinds = {True: "health halo", False: "other food"}
+    points = foods.sort("halo", "food_id").select(
+        pl.col("perceived").cast(pl.Float64).round(2),
+        "nutrient_score",
+        food="food_name",
+        kind=pl.col("halo").replace_strict(kinds, return_dtype=pl.String),
+    )
+    x = number("nutrient_score", "nutrient score")
+    y = number("perceived", "perceived healthiness", scale={"zero": False})
+    colour = category("kind", scale={"domain": [*kinds.values()], "range": [COLOURS[2], GREY]})
+    limit = {
+        "data": {"values": [{"nutrient_score": LESS_HEALTHY + 1}]},
+        "mark": {"type": "rule", "color": MUTED, "strokeDash": [4, 4], "aria": False},
+        "encoding": {"x": x},
+    }
+    dots = {
+        "data": {"values": points.to_dicts()},
+        "mark": {"type": "circle", "size": 45, "opacity": 0.7, "aria": False},
+        "encoding": {
+            "x": x,
+            "y": y,
+            "color": colour,
+            "tooltip": [{"field": name} for name in ("food", *SCORES)],
+        },
+    }
+    return chart([limit, dots], 440)
