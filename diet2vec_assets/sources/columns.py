@@ -110,11 +110,10 @@ def recognise(headers: Iterable[str], mapping: Mapping[str, str]) -> dict[str, C
 
 
 def familiarity(headers: Iterable[str], mapping: Mapping[str, str]) -> int:
-    """How many of these cells look like headers."""
-    mapped = {simplified(header) for header in mapping.values()}
-    return sum(
-        bool(_lookup(cell)) or simplified(cell) in mapped for cell in headers if len(cell) < 99
-    )
+    """How many different columns these cells would be the headers of."""
+    short = [cell for cell in headers if len(cell) < 99]
+    mapped = {*map(simplified, mapping.values())} & {*map(simplified, short)}
+    return len(mapped | {found[0] for found in map(_lookup, short) if found})
 
 
 def check_mapping(mapping: Mapping[str, str]) -> None:

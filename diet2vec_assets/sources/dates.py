@@ -44,13 +44,13 @@ class DateReader:
         `usual` is what the format writes, and holds unless the file shows otherwise.
         """
         self._column = column
-        self._stated = order
+        self._stated = None if order == "auto" else order
         self._usual = None if usual == "auto" else usual
 
     @cached_property
     def _order(self) -> str | None:
         """The order that the file's unambiguous dates have, if they agree."""
-        if self._stated != "auto":
+        if self._stated and not self._usual:
             return self._stated
         only_dots, proven = True, set()
         for cells in self._column():
@@ -58,7 +58,7 @@ class DateReader:
             proven |= {min(orders) for orders in map(_orders, texts) if len(orders) == 1}
             only_dots &= all(re.search(r"\.\d{4}$", text) for text in texts if _orders(text))
             if proven:
-                return min(proven) if len(proven) == 1 else None
+                return min(proven) if len(proven) == 1 else self._stated
         return "day-first" if only_dots else self._usual  # nobody writes 03.04.2025 for March
 
     def read(self, cells: pl.Series) -> pl.Series:
@@ -96,7 +96,7 @@ class DateReader:
     def _order_of(self, text: str) -> str | None:
         orders = _orders(text)
         if len(orders) < 2:
-            return min(orders, default=None) if self._stated == "auto" else self._stated
+            return (None if self._usual else self._stated) or min(orders, default=None)
         if self._order is None:
             raise Refusal(
                 "A date such as 03/04/2025 could be in March or April. Say which order this file "

@@ -28,7 +28,7 @@ SEPARATORS = ",;\t|"
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the three that spreadsheets save
 HEAD_BYTES = 1 << 20
 MAX_ROW_BYTES = 4 << 20
-BATCH_BYTES = 32 << 20
+BATCH_BYTES = 16 << 20
 ROW_TOO_LONG = (
     f"A row is longer than the limit of {MAX_ROW_BYTES >> 20} MB, "
     "or a quotation mark is not closed."
@@ -42,7 +42,7 @@ def open_delimited(file: File, mapping: Mapping[str, str]) -> Sheet:
     if len(head) == HEAD_BYTES and b"\n" in head:
         head = head[: head.rindex(b"\n") - head.startswith(b"\xfe\xff")]  # never half a character
     decoded = from_bytes(head, cp_isolation=ENCODINGS, threshold=1).best()
-    if decoded is None or "\0" in (text := str(decoded)):
+    if decoded is None or (text := str(decoded)).count("\0") > len(text) / 50:
         raise Refusal("This is not a text file. Save it as CSV in UTF-8.", file.name)
     empty = Sheet(file, file.name, (), lambda: iter(()))
     if not text.strip():

@@ -30,14 +30,14 @@ class NumberReader:
         `usual` is what the format writes, and holds unless the file shows otherwise.
         """
         self._columns = columns
-        self._stated = decimal
+        self._stated = None if decimal == "auto" else decimal
         self._separator = separator
-        self._usual = None if usual == "auto" or separator == ";" else usual
+        self._usual = None if usual == "auto" else usual
 
     @cached_property
     def _decimal(self) -> str | None:
         """The mark that the file's unambiguous numbers use, if they agree."""
-        if self._stated != "auto":
+        if self._stated and not self._usual:
             return self._stated
         for batch in self._columns():
             texts = [column.drop_nulls() for column in batch if column.dtype == pl.String]
@@ -49,7 +49,7 @@ class NumberReader:
                 points, commas = int((point & ~comma).sum()), int((comma & ~point).sum())
                 if points or commas:
                     if max(points, commas) < CLEAR_MAJORITY * (points + commas):
-                        return self._usual
+                        return self._stated
                     return "point" if points > commas else "comma"
             if self._usual:
                 break
@@ -69,7 +69,7 @@ class NumberReader:
         if not odd.any():
             return numbers, numbers.is_infinite()
         rows = odd.arg_true()
-        text = cells[rows].str.strip_chars().str.to_lowercase()
+        text = cells[rows].str.normalize("NFKC").str.strip_chars().str.to_lowercase()
         blank = text.is_in(UNKNOWN)
         spelled = self._spell_plainly(text.str.strip_suffix(unit).str.strip_chars())
         numbers = numbers.scatter(rows, spelled.cast(pl.Float64, strict=False).fill_nan(None))

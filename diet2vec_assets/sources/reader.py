@@ -11,13 +11,15 @@ from diet2vec_assets.hierarchy.terms import QUICK_ADD
 from diet2vec_assets.layout import NUTRIENTS
 from diet2vec_assets.settings import Settings
 from diet2vec_assets.sources.audit import REPAIRED, SET_ASIDE, SUPERSEDED, Notes
+from diet2vec_assets.sources.columns import Column
 from diet2vec_assets.sources.dates import DateReader, read_times
 from diet2vec_assets.sources.numbers import NumberReader
 from diet2vec_assets.sources.rules import apply_rules, check_units
 from diet2vec_assets.sources.sheet import FAULT, LINE
-from diet2vec_assets.sources.source import SCHEMAS, Source
-from diet2vec_assets.sources.text import by_distinct, id_from_name, tidy
+from diet2vec_assets.sources.source import KEYS, SCHEMAS, Source
+from diet2vec_assets.sources.text import by_distinct, id_from_name, tidy, tidy_ids
 
+TOTALS = r"(?i)^(grand |sub-?|daily |day )?totals?:?$"
 MAX_FIELD_LENGTH = 10_000
 FEW_DISTINCT = ("user_id", "meal", "occasion", "category")
 
@@ -71,13 +73,13 @@ class _Parser:
         numeric = [columns[name].header for name in columns if self.schema[name] == pl.Float64]
         self.numbers = NumberReader(
             lambda: ([batch[header] for header in numeric] for batch in batches()),
-            settings.decimal if source.decimal == "auto" else "auto",
+            settings.decimal,
             source.sheet.separator,
             source.decimal,
         )
         self.dates = DateReader(
             lambda: (batch[columns["date"].header] for batch in batches()),
-            settings.date_order if source.date_order == "auto" else "auto",
+            settings.date_order,
             source.date_order,
         )
 
@@ -114,9 +116,10 @@ class _Parser:
             cause = f"A {name} field is longer than the limit of {MAX_FIELD_LENGTH:,} characters."
             raise Refusal(cause, f"line {raw[LINE].filter(long)[0]}")
         if dtype == pl.String:
-            return by_distinct(cells, tidy) if name in FEW_DISTINCT else tidy(cells)
+            clean = tidy_ids if name in KEYS else tidy
+            return by_distinct(cells, clean) if name in FEW_DISTINCT else clean(cells)
         if dtype == pl.Float64:
-            numbers, unreadable = self.numbers.read(cells, column.unit)
+            numbers, unreadable = self.numbers.read(cells, column.unit or _unit(name, column))
             if name not in self.helpers:
                 notes.add(SET_ASIDE, f"unreadable {name}", unreadable)
             return numbers if column.factor == 1 else (numbers * column.factor).round(9)
@@ -145,6 +148,11 @@ class _Parser:
         return values.with_columns(pl.col(per_100g) * grams / 100, grams.alias(weight))
 
 
+def _unit(name: str, column: Column) -> str:
+    own = {"calories": "kcal", "grams": "g"}.get(name, name.split("_")[-1])
+    return own if column.factor == 1 else ""
+
+
 def _day_numbers(cells: pl.Series) -> pl.Series:
     return tidy(cells).str.extract(r"(?i)^(?:day ?)?(-?\d+)(?:\.0+)?$").cast(pl.Int32, strict=False)
 
@@ -158,12 +166,23 @@ def _require(values: pl.DataFrame, notes: Notes, *names: str) -> None:
         )
 
 
+def _without_totals(values: pl.DataFrame, notes: Notes, *signs_of_a_food: str) -> None:
+    """Total is also a cereal, but a food has these columns filled and a sum of rows does not."""
+    signs = [name for name in signs_of_a_food if name in values]
+    if not signs or any(values[name].has_nulls() for name in signs):
+        labels = [name for name in ("user_id", "food_id", "food_name") if name in values]
+        says_so = pl.any_horizontal(pl.col(labels).str.contains(TOTALS))
+        bare = pl.any_horizontal(not signs, *(pl.col(name).is_null() for name in signs))
+        notes.add(SET_ASIDE, "a row of totals", values.select(says_so & bare).to_series())
+
+
 def _with_food_ids(values: pl.DataFrame, named: pl.Expr) -> pl.DataFrame:
     given = [pl.col("food_id")] if "food_id" in values else []
     return values.with_columns(food_id=pl.coalesce(*given, id_from_name(named)))
 
 
 def _complete_entries(values: pl.DataFrame, notes: Notes) -> pl.DataFrame:
+    _without_totals(values, notes, "meal" if "meal" in values else "time", "user_id")
     _require(values, notes, "user_id")
     _require(values, notes, *(name for name in ("date", "day") if name in values))
     _require(values, notes, "food_name", "food_id", "calories")
@@ -175,7 +194,9 @@ def _complete_entries(values: pl.DataFrame, notes: Notes) -> pl.DataFrame:
 
 
 def _complete_foods(values: pl.DataFrame, notes: Notes) -> pl.DataFrame:
+    _without_totals(values, notes, *(("food_id", "food_name") if "food_id" in values else ()))
     _require(values, notes, "food_name", "food_id")
+    _require(values, notes, "food_name", *NUTRIENTS)
     return _with_food_ids(values, pl.col("food_name"))
 
 

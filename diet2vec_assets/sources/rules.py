@@ -48,7 +48,8 @@ def outweighed(values: pl.DataFrame, weight: str) -> pl.Series:
         excesses.append(pl.sum_horizontal(present) > 1.5 * grams + 2)
     if "calories" in values:
         excesses.append(pl.col("calories") > 10 * grams + 10)
-    return values.select((grams > 0) & pl.any_horizontal(False, *excesses)).to_series()
+    too_much = (grams > 0) & pl.any_horizontal(False, *excesses)
+    return values.select(too_much.fill_null(False)).to_series()
 
 
 def _looks_like_kj(values: pl.DataFrame) -> pl.Series:

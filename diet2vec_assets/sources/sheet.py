@@ -85,8 +85,11 @@ class Sheet:
         return self.text(*names).str.replace(",", ".").cast(pl.Float64, strict=False)
 
     def code(self, *names: str) -> pl.Expr:
-        digits = self.text(*names).str.replace_all(r"[,.\s'](\d{3})", "${1}").str.replace(",", ".")
-        return digits.cast(pl.Float64, strict=False).cast(pl.Int64, strict=False)
+        """A whole number, however a spreadsheet has dressed it."""
+        text = self.text(*names)
+        grouped = pl.when(text.str.contains(r"^[1-9]\d{0,2}([,.\s']\d{3})+$"))
+        number = grouped.then(text.str.replace_all(r"\D", "")).otherwise(text.str.replace(",", "."))
+        return number.cast(pl.Float64, strict=False).cast(pl.Int64, strict=False)
 
     def mapped(self, change: Callable[[pl.DataFrame], pl.DataFrame]) -> "Sheet":
         """The header stays as it is, so the audit still quotes a row as it was written."""
@@ -132,10 +135,10 @@ def _mapped(sheet: Sheet, change: Callable[[pl.DataFrame], pl.DataFrame]) -> Ite
 
 
 def header_score(row: Sequence[str], mapping: Mapping[str, str]) -> tuple[int, int]:
-    """A header has familiar names or, failing that, more cells than any title above it."""
+    """A header has familiar names or, failing that, more words than a title or a row of data."""
     familiar = familiarity(row, mapping)
-    filled = sum(bool(cell.strip()) for cell in row)
-    return (familiar, 0) if familiar >= 2 else (0, filled)
+    worded = sum(cell.strip()[:1].isalpha() for cell in row)
+    return (familiar, 0) if familiar >= 2 else (0, worded)
 
 
 def unique_names(cells: Sequence[str]) -> tuple[str, ...]:

@@ -34,6 +34,15 @@ def tidy(values: pl.Series) -> pl.Series:
     return values.clone().scatter(untidy, text)
 
 
+def tidy_ids(values: pl.Series) -> pl.Series:
+    """A column of whole numbers with a gap in it comes out of pandas as 12.0, 13.0 and so on."""
+    ids = tidy(values)
+    as_floats = r"^[1-9]\d*\.0$|^0\.0$"
+    if ids.head(100).str.contains(as_floats).all() and ids.str.contains(as_floats).all():
+        return ids.str.strip_suffix(".0")
+    return ids
+
+
 def id_from_name(name: pl.Expr) -> pl.Expr:
     """The id of a food known by its name alone, whatever its portion or letter case."""
     return NAME_ID_PREFIX + name.str.to_lowercase()

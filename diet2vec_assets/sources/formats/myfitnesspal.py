@@ -21,7 +21,7 @@ from diet2vec_assets.sources.formats import apps
 from diet2vec_assets.sources.sheet import FAULT, FIRST_BATCH_ROWS, LINE, TEXT, Sheet
 from diet2vec_assets.sources.source import Given, Source, Unusable
 
-DAY_LINE = re.compile(r'^[^\t\n]+\t[^\t\n]*\d[^\t\n]*\t"?\[\s*[\[{]', re.MULTILINE)
+DAY_LINE = re.compile(r'^[^\t;,\n]+([\t;,])[^\t;\n]{6,30}?\1"?\[\s*[\[{]', re.MULTILINE)
 MAX_JSON_DEPTH = 32  # real lines have 6
 # A person picks a few of these to track, and the rest are unknown.
 LABELS = {
@@ -48,11 +48,12 @@ def recognise(sheet: Sheet, given: Given) -> list[Source] | None:
             "foods. diet2vec needs an export with one row a food, such as mfp-diaries.tsv, "
             "Lose It!'s food log or Cronometer's servings."
         )
-    if sheet.looks_plain() or not DAY_LINE.search(sheet.opening):
+    if sheet.looks_plain() or not (first := DAY_LINE.search(sheet.opening)):
         return None
+    days = partial(_batches, sheet, first[1], sheet.opening.count("\n", 0, first.start()))
     # The serving follows the last comma, unless that comma is inside a number.
     parts = pl.col("dish").str.extract_groups(r"(?s)^(.*), (.*)$").struct
-    dishes = Sheet(sheet.file, sheet.name, HEADER, partial(_batches, sheet), "\t").adding(
+    dishes = Sheet(sheet.file, sheet.name, HEADER, days, first[1]).adding(
         pl.coalesce(parts[0], "dish").alias("food_name"), apps.grams_in(parts[1])
     )
     found = {name: Column(name) for name in ("user_id", "date", "meal", "food_name", *NUTRIENTS)}
@@ -68,7 +69,7 @@ def _adjust(values: pl.DataFrame, notes: Notes) -> pl.DataFrame:
     return apps.without_false_grams(values, notes)
 
 
-def _batches(sheet: Sheet) -> Iterator[pl.DataFrame]:
+def _batches(sheet: Sheet, separator: str, title_lines: int) -> Iterator[pl.DataFrame]:
     rows: list[Row] = []
     with sheet.file.open() as stream:
         text = io.TextIOWrapper(stream, sheet.encoding.replace("utf_8", "utf_8_sig"))
@@ -76,8 +77,8 @@ def _batches(sheet: Sheet) -> Iterator[pl.DataFrame]:
             for number, line in enumerate(iter(partial(text.readline, MAX_ROW_BYTES), ""), 1):
                 if len(line) == MAX_ROW_BYTES:
                     raise Refusal(ROW_TOO_LONG, f"line {number}")
-                if line.strip():
-                    rows += _day(number, line.rstrip("\n"))
+                if line.strip(f"{separator} \n") and number > title_lines:
+                    rows += _day(number, line.rstrip("\n"), separator)
                 if len(rows) >= FIRST_BATCH_ROWS:
                     yield pl.DataFrame(rows, SCHEMA, orient="row", strict=False)
                     rows = []
@@ -86,12 +87,12 @@ def _batches(sheet: Sheet) -> Iterator[pl.DataFrame]:
     yield pl.DataFrame(rows, SCHEMA, orient="row", strict=False)
 
 
-def _day(number: int, line: str) -> list[Row]:
+def _day(number: int, line: str, separator: str) -> list[Row]:
     """One row a dish, or one row that says why there are none."""
-    cells = line.split("\t")
+    cells = line.split(separator)
     try:
-        if cells[2].startswith('"'):  # a spreadsheet has quoted the JSON
-            cells = next(csv.reader([line], delimiter="\t"))
+        if any(cell.startswith('"') for cell in cells[:3]):  # a spreadsheet has quoted the JSON
+            cells = next(csv.reader([line], delimiter=separator))
         rows = [
             (number, None, None, *cells[:2], *_texts(meal["meal"], dish["name"]), *_values(dish))
             for meal in json.loads(cells[2])

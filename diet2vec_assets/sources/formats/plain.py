@@ -20,10 +20,10 @@ AMOUNT = {"servings", "grams"}
 # What each table must have: one of each group.
 REQUIRED: dict[Table, list[tuple[str, ...]]] = {
     "entries": [
+        ("food_name", "food_id"),
         ("user_id",),
         ("date", "day"),
         ("meal", "time", "occasion"),
-        ("food_name", "food_id"),
         ("servings", "grams", "food_name"),
     ],
     "foods": [("food_name",)],
