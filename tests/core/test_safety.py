@@ -1,0 +1,155 @@
+import json
+import resource
+import shutil
+import subprocess
+import sys
+
+import diaries
+import duckdb
+import polars as pl
+import pytest
+from diaries import query, stored, words
+
+from diet2vec_assets.store.home import Home
+
+COMMAND = [sys.executable, "-m", "diet2vec_assets.cli"]
+
+
+def add_month(home):
+    diaries.entries("2024-02", range(12)).write_csv(home / "input" / "entries-2024-02.csv")
+
+
+def people(home):
+    """In the meal words and in the diet words, which must agree."""
+    sql = "SELECT (SELECT count(DISTINCT user_id) FROM meal_words), (SELECT count(*) FROM diet_words)"
+    return query(home, sql).row(0)
+
+
+@pytest.mark.parametrize("after", ["entries", "meal_vectors", "diet_words"])
+def test_a_killed_run_leaves_a_whole_build_and_the_next_recovers(small, cli, after):
+    add_month(small)
+    with subprocess.Popen([*COMMAND, "run", "--home", small], stderr=subprocess.PIPE) as process:
+        assert any(line.startswith(f"{after}:".encode()) for line in process.stderr)
+        process.kill()
+    assert people(small) in [(10, 10), (12, 12)]
+    assert cli("run", "--home", small).status == 0
+    assert people(small) == (12, 12)
+    assert not [*(small / "scratch").iterdir()]
+
+
+def test_a_disk_that_refuses_writes_loses_nothing(small, build):
+    add_month(small)
+    result = subprocess.run(
+        [*COMMAND, "run", "--home", small],
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000)),
+    )
+    assert result.returncode == 1
+    assert "disk" in result.stderr.splitlines()[-1]
+    assert "Traceback" not in result.stderr
+    assert people(small) == (10, 10)
+    build(small)
+    assert people(small) == (12, 12)
+
+
+def test_a_second_run_is_refused_but_reading_goes_on(small, cli):
+    with Home(small).locked():
+        assert "Another run" in cli("run", "--home", small).err
+        assert len(cli("words", "diet", "--json", "--home", small).json) == 2
+
+
+@pytest.mark.parametrize("read_only", [True, False])
+def test_an_open_notebook_blocks_no_run(small, build, read_only):
+    script = (
+        f"import duckdb, sys; notebook = duckdb.connect(sys.argv[1], read_only={read_only})\n"
+        + ("" if read_only else "notebook.execute('CREATE TABLE mine AS SELECT 1')\n")
+        + "for _ in sys.stdin: print(*notebook.execute('SELECT count(*) FROM diet_words').fetchone())"
+    )
+    arguments = [sys.executable, "-uc", script, small / "diet2vec.duckdb"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    with subprocess.Popen(arguments, **pipes) as notebook:
+        print(file=notebook.stdin)
+        assert notebook.stdout.readline() == "10\n"
+        add_month(small)
+        build(small)
+        print(file=notebook.stdin)
+        assert notebook.stdout.readline() == "10\n"
+    assert people(small) == (12, 12)
+
+
+def test_a_moved_home_works_after_any_command(small, cli, tmp_path):
+    before, moved = words(small), tmp_path / "it's [moved] *"
+    shutil.move(small, moved)
+    with pytest.raises(duckdb.Error):
+        words(moved)
+    assert cli("status", "--home", moved).status == 0
+    assert words(moved) == before
+
+
+def test_old_builds_are_cleaned_up(small, build):
+    for count in (1, 2, 1, 2):
+        build(small, diet_words=count)
+    assert len([*(small / "builds").glob("diet_words-*")]) == 2
+
+
+def test_a_deleted_file_is_built_again(small, build):
+    before = words(small)
+    Home(small).published()["meal_words"].paths("meal_words")[0].unlink()
+    build(small)
+    assert words(small) == before
+
+
+@pytest.mark.parametrize("command", ["run", "status", "forget ana"])
+def test_a_newer_format_is_refused(small, cli, command):
+    state = small / "state.json"
+    state.write_text(json.dumps(json.loads(state.read_text()) | {"format": 99}))
+    before = stored(small)
+    assert "Upgrade diet2vec" in cli(*command.split(), "--home", small).err
+    assert stored(small) == before
+
+
+def traces(home, text):
+    """The files outside `input` that hold this text, packed or not."""
+    files = [path for path in home.rglob("*") if path.is_file() and "input" not in path.parts]
+    return [
+        path
+        for path in files
+        if text.encode() in path.read_bytes().lower()
+        or (path.suffix == ".parquet" and text in str(pl.read_parquet(path).rows()).lower())
+    ]
+
+
+def test_forget_leaves_no_trace_and_later_loads_do_not_bring_the_person_back(small, cli, build):
+    folder, user = small / "input", "person-003"
+    (folder / "users.csv").write_text(f"user_id,age\n{user},40\nperson-004,50\n")
+    (folder / "weights.csv").write_text(f"user_id,date,weight_kg\n{user},2024-01-05,70\n")
+    (folder / "entries-typed.csv").write_text(
+        "user_id,date,meal,food_name,calories\n"
+        f"{user},2024-05-01,lunch,Zebedee's stew,400\n{user},2024-05-01,lunch,Tea,-4\n"
+        "person-004,2024-05-01,lunch,Tea,2\n"
+    )
+    assert cli("run", "--home", small).status == 0
+    assert cli("report", "--home", small).status == 0
+    assert traces(small, user)
+    hidden = folder.rename(small.parent / "hidden")
+    result = cli("forget", user, "--json", "--home", small).json
+    assert result["removed"] == {"entries": 73, "audit": 1, "users": 1, "weights": 1}
+    assert "source files" in result["not_touched"][0]
+    assert traces(small, user) == traces(small, "zebedee") == []
+    assert people(small) == (9, 9)
+    hidden.rename(folder)
+    add_month(small)
+    assert build(small).builds["entries"].report.figures["forgotten"] == 74 + 36
+    assert traces(small, user) == traces(small, "zebedee") == []
+    assert people(small) == (11, 11)
+
+
+def test_forgetting_the_only_person_leaves_nothing(tmp_path, cli):
+    (log := tmp_path / "log.csv").write_text(
+        "user_id,date,meal,food_name\nana-maria,2024-05-01,lunch,Zebedee's stew\n"
+    )
+    assert cli("run", log, "--home", home := tmp_path / "home").status == 0
+    assert cli("report", "--home", home).status == 0
+    assert cli("forget", "ana-maria", "--home", home).status == 0
+    assert traces(home, "ana-maria") == traces(home, "zebedee") == []
