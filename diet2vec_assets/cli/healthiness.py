@@ -11,6 +11,8 @@ from diet2vec_assets.settings import Settings
 if TYPE_CHECKING:
     import polars as pl
 
+    from diet2vec_assets.healthiness.api import Study
+
 HALOS_SHOWN = 30
 
 
@@ -23,6 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     instead.add_argument(
         "--halos", action="store_true", help="list foods that seem healthier than their nutrients"
     )
+    instead.add_argument("--study", action="store_true", help="test the models on your --ratings")
+    parser.add_argument("--out", metavar="DIR", help="write the study's tables and plots here")
     parser.add_argument(
         "--vectors",
         metavar="NAME_OR_PATH",
@@ -47,11 +51,16 @@ def _changes(options: argparse.Namespace) -> dict[str, Any]:
 def main(options: argparse.Namespace) -> None:
     from diet2vec_assets.healthiness import api
 
-    if bool(options.names) == bool(options.level or options.halos):
-        raise Refusal("Give food names, or else one of --level and --halos.")
+    if bool(options.names) == bool(options.level or options.halos or options.study):
+        raise Refusal("Give food names, or else one of --level, --halos and --study.")
     if (options.group or options.condition) and not options.names:
         raise Refusal("--group and --condition go with food names.")
+    if options.out and not options.study:
+        raise Refusal("--out goes with --study.")
     home, changes = options.home, _changes(options)
+    if options.study:
+        _show_study(api.healthiness_study(home, settings=changes), options)
+        return
     if options.names:
         rows = api.perceived_healthiness(
             options.names, home, group=options.group, condition=options.condition, settings=changes
@@ -66,6 +75,30 @@ def main(options: argparse.Namespace) -> None:
         _print_halos(rows)
     else:
         _print_scores(rows)
+
+
+def _show_study(study: "Study", options: argparse.Namespace) -> None:
+    import polars as pl
+
+    if options.out:
+        study.save(options.out)
+    fits = study.tables["perceived_fits"]
+    if options.json:
+        tables = {name: table.to_dicts() for name, table in study.tables.items()}
+        print_json({"counts": study.counts, **tables})
+        return
+    constant = [name for name in ("group", "condition", "outcome") if fits[name].n_unique() == 1]
+    shown = fits.drop(*constant, "r2_of_category_means").with_columns(pl.col("^r2.*$").round(2))
+    print("Perceived healthiness: out-of-sample r2, with its 95% interval.\n")
+    print_table(shown.to_dicts())
+    counts = (f"{name.replace('_', ' ')}: {count:,}" for name, count in study.counts.items())
+    print(f"\n{'; '.join(counts)}.")
+    print("The diet2vec models of vectors are primed by the starter set, which is model-labelled.")
+    print(
+        f"Wrote the tables and plots to {options.out}."
+        if options.out
+        else "--out DIR writes the paired tests, the other tables and the plots."
+    )
 
 
 def _print_halos(rows: "pl.DataFrame") -> None:

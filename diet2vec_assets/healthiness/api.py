@@ -5,15 +5,19 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
+import duckdb
 import polars as pl
 
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.healthiness.scorer import Scorer
 from diet2vec_assets.pipeline.session import ensure
-from diet2vec_assets.store.builds import Build
+from diet2vec_assets.store.builds import FILES, Build
 from diet2vec_assets.store.catalogue import with_input_keys
+from diet2vec_assets.store.export import WRITERS
 from diet2vec_assets.store.home import Home
 
 Place: TypeAlias = Home | str | os.PathLike[str]
@@ -62,3 +66,31 @@ def health_halos(home: Place = "data", *, settings: Changes = None) -> pl.DataFr
     """Foods that seem much healthier than their nutrients suggest, from the widest gap on."""
     builds = _built(home, "food_healthiness", settings)
     return with_input_keys(builds["food_healthiness"].read("health_halos"), builds)
+
+
+@dataclass(frozen=True)
+class Study:
+    counts: dict[str, int | float]  # what was used, and what was dropped
+    tables: dict[str, pl.DataFrame]
+    plots: dict[str, bytes]  # PNG files by name
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """The tables as CSV, and the plots."""
+        out = Path(folder).expanduser()
+        out.mkdir(parents=True, exist_ok=True)
+        with duckdb.connect() as connection:
+            for name, table in self.tables.items():
+                connection.register(name, table)
+                WRITERS["csv"](connection, name, out / f"{name}.csv")
+        for name, plot in self.plots.items():
+            (out / name).write_bytes(plot)
+
+
+def healthiness_study(home: Place = "data", *, settings: Changes = None) -> Study:
+    """How well nutrients, name vectors and both predict the home's `ratings`."""
+    build = _built(home, "healthiness_study", settings)["healthiness_study"]
+    return Study(
+        build.report.figures,
+        {table: build.read(table) for table in build.shards},
+        {name: (build.folder / name).read_bytes() for name in build.facts[FILES]},
+    )

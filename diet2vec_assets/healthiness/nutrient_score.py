@@ -14,6 +14,13 @@ TO_LIMIT = {
     "sugar_g": [4.5, 9, 13.5, 18, 22.5, 27, 31, 36, 40, 45],
     "sodium_mg": [90.0 * step for step in range(1, 11)],
 }
+# Nutri-Score (2017), which is built on that model, has finer steps for drinks.
+TO_LIMIT_IN_DRINKS = {
+    "calories": [30 * step / KJ_PER_KCAL for step in range(10)],
+    "sugar_g": [1.5 * step for step in range(10)],
+}
+# Few tables mark their drinks, so a food within all these amounts per 100 g counts as one.
+WATERY = {"calories": 100, "fiber_g": 0.3, "protein_g": 1}
 FIBRE = [0.9, 1.9, 2.8, 3.7, 4.7]
 PROTEIN = [1.6, 3.2, 4.8, 6.4, 8.0]
 POINTS_THAT_VOID_PROTEIN = 11
@@ -52,9 +59,10 @@ def per_100g(nutrient: str, grams: pl.Expr | None = None) -> pl.Expr:
 def nutrient_score() -> pl.Expr:
     """From -10 to 90, and higher is healthier. Null if one of `SCORE_NEEDS` is unknown.
 
-    This is 70 minus twice the UK model's points, with two changes. Food tables do not say how
+    This is 70 minus twice the UK model's points, with three changes. Food tables do not say how
     much is fruit, vegetable or nut, so those earn no points. A serving of unknown weight is
-    judged per 200 kcal instead of per 100 g.
+    judged per 200 kcal instead of per 100 g. Watery drinks take finer steps, without which cola
+    would score as an apple does.
     """
     grams = pl.coalesce(_positive("serving_g"), _positive("calories") / TYPICAL_KCAL_PER_GRAM)
 
@@ -64,7 +72,11 @@ def nutrient_score() -> pl.Expr:
             pl.Int32
         )
 
-    bad = pl.sum_horizontal([points(*pair) for pair in TO_LIMIT.items()], ignore_nulls=False)
+    def total(limits: dict[str, list[float]]) -> pl.Expr:
+        return pl.sum_horizontal([points(*pair) for pair in limits.items()], ignore_nulls=False)
+
+    watery = pl.all_horizontal(per_100g(name, grams) <= most for name, most in WATERY.items())
+    bad = pl.when(watery).then(total(TO_LIMIT | TO_LIMIT_IN_DRINKS)).otherwise(total(TO_LIMIT))
     protein = points("protein_g", PROTEIN) * (bad < POINTS_THAT_VOID_PROTEIN).cast(pl.Int32)
     return (70 - 2 * (bad - points("fiber_g", FIBRE) - protein)).alias("nutrient_score")
 

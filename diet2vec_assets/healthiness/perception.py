@@ -13,6 +13,9 @@ from diet2vec_assets.healthiness.vectors.words import Floats, Vectors, vocabular
 STARTER_SOURCE = "starter set (model-labelled)"
 FEWEST_FOODS = 15
 ROWS_PER_BLOCK = 2000
+SHARPNESS = 2  # chosen by leave-one-out error on the starter set
+# How much the starter's opinion counts beside the names' likeness. The ratings choose.
+TRUST = (0.0, 1.0)
 
 
 def starter_ratings() -> pl.DataFrame:
@@ -22,7 +25,7 @@ def starter_ratings() -> pl.DataFrame:
 
 def likeness(left: Floats, right: Floats) -> Floats:
     """The RBF kernel of unit-length vectors."""
-    kernel: Floats = np.exp((left @ right.T).astype(np.float64) - 1)
+    kernel: Floats = np.exp(SHARPNESS * ((left @ right.T).astype(np.float64) - 1))
     return kernel
 
 
@@ -50,12 +53,8 @@ def train_starter(vectors: Vectors, ratings: pl.DataFrame) -> Perception:
     return Perception(rows, found.weights, found.intercept)
 
 
-# How much the starter's opinion counts beside the names' likeness. The ratings choose.
-TRUST = (0.0, 1.0)
-
-
 def primed_kernels(vectors: Floats, opinion: Floats) -> list[Floats]:
-    """Few ratings cannot place a 384-dimensional model, but they can rescale and correct one."""
+    """Few ratings cannot place hundreds of dimensions, but can rescale and correct a model."""
     alike, scaled = likeness(vectors, vectors), ridge.standardised(opinion)
     return [alike + trust * np.outer(scaled, scaled) for trust in TRUST]
 

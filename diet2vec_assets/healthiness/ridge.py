@@ -69,7 +69,9 @@ def least_squares_leave_one_out(features: Floats, target: Floats) -> Floats:
     predicted: Floats = target - (target - hat @ target) / slack.clip(1e-9)
     for row in np.flatnonzero(slack < 1e-6):  # it alone has some feature, so the formula is 0 / 0
         others = np.arange(len(target)) != row
-        predicted[row] = design[row] @ np.linalg.lstsq(design[others], target[others])[0]
+        centred = design - design[others].mean(0)
+        slopes = np.linalg.lstsq(centred[others], target[others], rcond=1e-9)[0]
+        predicted[row] = target[others].mean() + centred[row] @ slopes
     return predicted
 
 

@@ -16,6 +16,15 @@ STAGES: list[Stage] = [
         settings=SETTINGS,
         files=FILES,
         checks=("all_ratings_used",),
+        revision=2,
+    ),
+    _Healthiness(
+        "healthiness_study",
+        "healthiness.study.asset:run",
+        "How well nutrients, name vectors and both predict your own ratings of perceived "
+        "healthiness: the `perceived_*` tables, and their plots.",
+        settings=SETTINGS,
+        files=FILES,
     ),
     _Healthiness(
         "food_healthiness",
@@ -25,6 +34,7 @@ STAGES: list[Stage] = [
         "much healthier than its nutrients suggest.",
         inputs=("healthiness_model", "foods", "food_words"),
         optional=("meals",),
+        revision=2,
     ),
     _Healthiness(
         "meal_word_healthiness",

@@ -25,6 +25,12 @@ def test_points_are_those_of_the_uk_model():
     assert score(**ice_cream, sodium_mg=60) == 70 - 2 * 12
 
 
+def test_a_sweet_drink_takes_nutri_scores_steps():
+    assert score() == 70
+    assert score(calories=42, sugar_g=10.6) == 70 - 2 * (6 + 8)
+    assert score(calories=52, sugar_g=10.4, fiber_g=2.4) == 70 - 2 * (2 - 2)  # an apple
+
+
 @pytest.mark.parametrize("nutrient", SCORE_NEEDS)
 def test_an_unknown_nutrient_gives_no_score(nutrient):
     assert score(**{nutrient: None}) is None

@@ -7,11 +7,15 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
 
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.healthiness.extra import needs_extra
+from diet2vec_assets.healthiness.vectors.spelling import (
+    SHORTEST_WORD,
+    corrected,
+    is_compound,
+    is_english,
+)
 from diet2vec_assets.healthiness.vectors.words import (
     FILLERS,
     Floats,
@@ -22,9 +26,7 @@ from diet2vec_assets.healthiness.vectors.words import (
 
 TOKENIZER, NETWORK = "tokenizer.json", "onnx/model.onnx"
 TOKENS_PER_BATCH = 1024
-SHORTEST_WORD = 3
-SHORTEST_STEM = 4
-LETTERS_PER_TYPO = 5  # a shorter word is one slip from too many others: hake, cake
+WORD_MARKS = "▁Ġ"  # how some tokenizers show that a token starts a word
 
 
 class SentenceEncoder:
@@ -58,9 +60,9 @@ class SentenceEncoder:
 
         @cache
         def recognised(word: str) -> str | None:
-            if word in food_words or self._is_word(word):
+            if word in food_words or self._is_token(word) or is_english(word):
                 return word
-            return _corrected(word, spellings) or (word if self._has_stem(word) else None)
+            return corrected(word, spellings) or (word if is_compound(word) else None)
 
         texts = {}
         for row, name in enumerate(names):
@@ -75,22 +77,13 @@ class SentenceEncoder:
     def common_words(self, count: int) -> list[str]:
         """A tokenizer numbers its words from the commonest on."""
         numbers = self._tokenizer.get_vocab()
-        words = (token.lstrip("▁Ġ") for token in sorted(numbers, key=numbers.__getitem__))
+        words = (token.lstrip(WORD_MARKS) for token in sorted(numbers, key=numbers.__getitem__))
         return list(islice(dict.fromkeys(filter(is_ordinary, words)), count))
 
-    def _pieces(self, word: str) -> list[str]:
+    def _is_token(self, word: str) -> bool:
+        """This takes in brands, and the other languages of a multilingual encoder."""
         pieces = self._tokenizer.tokenize(word, add_special_tokens=False, padding=None)
-        return [piece.lstrip("#▁Ġ") for piece in pieces]
-
-    def _is_word(self, word: str) -> bool:
-        return len(word) >= SHORTEST_WORD and self._pieces(word) == [word]
-
-    def _has_stem(self, word: str) -> bool:
-        """Any string splits into pieces. A plural or a compound splits into two, one a word."""
-        pieces = self._pieces(word)
-        return (
-            len(pieces) == 2 and "".join(pieces) == word and max(map(len, pieces)) >= SHORTEST_STEM
-        )
+        return len(word) >= SHORTEST_WORD and [p.lstrip(WORD_MARKS) for p in pieces] == [word]
 
     def _encode(self, texts: list[str]) -> Floats:
         """Texts of one length go together, so none is padded."""
@@ -111,13 +104,6 @@ class SentenceEncoder:
                 states = self._session.run(None, {name: feed[name] for name in wanted})[0]
                 means.update(zip(batch, states.mean(axis=1), strict=True))
         return unit_length(np.array([means[row] for row in range(len(texts))]))
-
-
-def _corrected(word: str, spellings: list[str]) -> str | None:
-    """The food word that this one misspells. Typing slips rarely touch the first letter."""
-    slips = min(len(word) // LETTERS_PER_TYPO, 2)
-    near = process.extract(word, spellings, scorer=OSA.distance, score_cutoff=slips)
-    return next((found for found, *_ in near if found[0] == word[0]), None)
 
 
 def _fetch(model: str, file: str) -> Path:

@@ -1,0 +1,26 @@
+"""The `healthiness_study` asset."""
+
+import polars as pl
+
+from diet2vec_assets.healthiness.extra import needs_extra
+from diet2vec_assets.healthiness.perception import starter_ratings, train_starter
+from diet2vec_assets.healthiness.scorer import own_ratings
+from diet2vec_assets.healthiness.study.analyses import analyse
+from diet2vec_assets.stages.stage import Step
+from diet2vec_assets.store.builds import Report
+
+
+def run(step: Step) -> Report:
+    if not step.settings.ratings:
+        return Report(skipped="The study needs ratings of your own. Give them with --ratings FILE.")
+    with needs_extra():
+        from diet2vec_assets.healthiness.study.plots import draw
+
+    ratings, vectors = own_ratings(step)
+    tables = analyse(ratings, vectors, train_starter(vectors, starter_ratings()))
+    for name, table in tables.items():
+        step.draft.write(f"perceived_{name}", table)
+    for name, plot in draw(tables).items():
+        step.draft.attach(f"perceived_{name}", plot)
+    preview = tables["fits"].select("foods", "model", "method", "n", pl.col("r2").round(3))
+    return Report(figures={**ratings.counts}, preview=preview.head(8).to_dicts())

@@ -1,0 +1,159 @@
+"""Out-of-sample predictions of the paper's models and of ours."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from diet2vec_assets.healthiness import ridge
+from diet2vec_assets.healthiness.nutrient_score import AMBER, GREEN, RED, is_drink, traffic_lights
+from diet2vec_assets.healthiness.perception import FEWEST_FOODS, primed_kernels
+from diet2vec_assets.healthiness.ratings_file import OTHER_NUTRIENT
+from diet2vec_assets.healthiness.vectors.words import Floats
+from diet2vec_assets.layout import NUTRIENTS
+
+ON_THE_LABEL = ("calories", "fat_g", "saturated_fat_g", "sugar_g", "sodium_mg", "protein_g")
+PAPER, OURS = "paper", "diet2vec"
+ALL_FOODS, WITH_NUTRIENTS = "all", "with nutrients"
+FEWEST_FOR_NUTRIENTS = 2 * FEWEST_FOODS  # least squares has eleven coefficients to find
+WELL_KNOWN = 0.8  # an extended model takes the nutrients that this share of the foods have
+RBF_WIDTHS = (0.1, 0.4)
+NUTRIENT_SHARES = (0.3, 1.5)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Rated foods, row for row."""
+
+    foods: pl.DataFrame
+    vectors: Floats
+    opinion: Floats  # the starter model's
+    target: Floats
+
+    def where(self, condition: pl.Expr) -> "Sample":
+        rows = self.foods.select(condition.fill_null(False)).to_series().to_numpy()
+        return Sample(
+            self.foods.filter(rows), self.vectors[rows], self.opinion[rows], self.target[rows]
+        )
+
+    def having(self, *nutrients: str) -> "Sample":
+        return self.where(pl.all_horizontal(pl.col(nutrients).is_not_null()))
+
+    def predictions(self, foods: str, model: str, method: str, values: Floats) -> pl.DataFrame:
+        return self.foods.select(
+            foods=pl.lit(foods),
+            model=pl.lit(model),
+            method=pl.lit(method),
+            food_name="food_name",
+            category="category",
+            perceived=pl.Series(self.target, dtype=pl.Float64),
+            predicted=pl.Series(values, dtype=pl.Float64),
+        )
+
+
+def _lights(foods: pl.DataFrame) -> Floats:
+    lights = foods.with_columns(serving_g=100).select(traffic_lights(is_drink()))
+    return lights.select(pl.all().replace_strict({GREEN: 0.0, AMBER: 1.0, RED: 2.0})).to_numpy()
+
+
+def label_features(foods: pl.DataFrame) -> Floats:
+    return np.column_stack([foods.select(ON_THE_LABEL).to_numpy(), _lights(foods)])
+
+
+def _nutrient_kernels(foods: pl.DataFrame) -> list[Floats]:
+    """People notice the first grams of a nutrient most, so amounts go on a log scale.
+
+    An unknown amount of fibre takes the average place on that scale, not that of zero.
+    """
+    logs = pl.col(*ON_THE_LABEL, "fiber_g").log1p()
+    scaled = foods.select(((logs - logs.mean()) / logs.std()).fill_nan(0).fill_null(0)).to_numpy()
+    squares = (scaled**2).sum(1)
+    distances = (squares[:, None] + squares - 2 * scaled @ scaled.T) / scaled.shape[1]
+    return [np.exp(-width * distances) for width in RBF_WIDTHS]
+
+
+def _vector_models(sample: Sample, foods: str) -> Iterator[pl.DataFrame]:
+    kernels: dict[str, list[Floats]] = {
+        PAPER: [sample.vectors @ sample.vectors.T],
+        OURS: primed_kernels(sample.vectors, sample.opinion),
+    }
+    for method, candidates in kernels.items():
+        predicted = ridge.leave_one_out(candidates, sample.target)
+        yield sample.predictions(foods, "vectors", method, predicted)
+
+
+def three_models(sample: Sample) -> Iterator[pl.DataFrame]:
+    """Vectors on all foods; then nutrients, vectors and both on the foods that have nutrients."""
+    yield from _vector_models(sample, ALL_FOODS)
+    sample = sample.having(*ON_THE_LABEL)
+    if len(sample.target) < FEWEST_FOR_NUTRIENTS:
+        return
+    label, curved = label_features(sample.foods), _nutrient_kernels(sample.foods)
+    predicted = ridge.least_squares_leave_one_out(label, sample.target)
+    yield sample.predictions(WITH_NUTRIENTS, "nutrients", PAPER, predicted)
+    predicted = ridge.leave_one_out(curved, sample.target)
+    yield sample.predictions(WITH_NUTRIENTS, "nutrients", OURS, predicted)
+    yield from _vector_models(sample, WITH_NUTRIENTS)
+    # Each block of the concatenation has unit length on average.
+    both = np.hstack([sample.vectors, ridge.standardised(label) / np.sqrt(label.shape[1])])
+    names = primed_kernels(sample.vectors, sample.opinion)
+    kernels = {
+        PAPER: [both @ both.T],
+        OURS: [n + share * curved[0] for n in names for share in NUTRIENT_SHARES],
+    }
+    for method, candidates in kernels.items():
+        predicted = ridge.leave_one_out(candidates, sample.target)
+        yield sample.predictions(WITH_NUTRIENTS, "combined", method, predicted)
+
+
+def extended_nutrient_models(sample: Sample) -> Iterator[pl.DataFrame]:
+    """Least squares on every nutrient given, on amounts per 100 kcal, and on both at once."""
+    sample = sample.having(*ON_THE_LABEL)
+    every = [
+        column.name
+        for column in sample.foods
+        if (column.name in NUTRIENTS or column.name.startswith(OTHER_NUTRIENT))
+        and column.count() >= WELL_KNOWN * len(column)
+    ]
+    variants = [
+        ("every nutrient", every, False),
+        ("per 100 kcal", list(ON_THE_LABEL), True),
+        ("every nutrient per 100 kcal", every, True),
+    ]
+    for model, nutrients, per_energy in variants:
+        part = sample.having(*nutrients)
+        part = part.where(pl.col("calories") > 0) if per_energy else part
+        if len(part.target) >= max(FEWEST_FOR_NUTRIENTS, 2 * len(nutrients)):
+            divisor = pl.col("calories") / 100 if per_energy else 1
+            amounts = part.foods.select(
+                "calories", *(pl.col(name) / divisor for name in nutrients if name != "calories")
+            )
+            features = np.column_stack([amounts.to_numpy(), _lights(part.foods)])
+            predicted = ridge.least_squares_leave_one_out(features, part.target)
+            yield part.predictions(WITH_NUTRIENTS, model, "extended", predicted)
+
+
+def other_regressions(sample: Sample) -> Iterator[pl.DataFrame]:
+    """These have no closed form, so they, and ridge beside them, take ten folds."""
+    from sklearn.compose import TransformedTargetRegressor
+    from sklearn.linear_model import LassoCV, RidgeCV
+    from sklearn.model_selection import GridSearchCV, KFold, cross_val_predict
+    from sklearn.neighbors import KNeighborsRegressor
+    from sklearn.preprocessing import StandardScaler
+    from sklearn.svm import SVR
+
+    inner, outer = (KFold(folds, shuffle=True, random_state=0) for folds in (3, 10))
+    tuned = {"cv": inner, "scoring": "neg_mean_squared_error"}
+    regressors = {
+        "ridge": RidgeCV(ridge.PENALTIES),
+        "lasso": LassoCV(alphas=np.logspace(-3, -1.5, 6), cv=inner, tol=0.01, max_iter=5000),
+        "support vector": GridSearchCV(SVR(), {"C": [1, 10]}, **tuned),
+        "nearest neighbours": GridSearchCV(
+            KNeighborsRegressor(weights="distance"), {"n_neighbors": [3, 5, 8]}, **tuned
+        ),
+    }
+    for model, regressor in regressors.items():
+        scaled = TransformedTargetRegressor(regressor, transformer=StandardScaler())
+        predicted = cross_val_predict(scaled, sample.vectors.astype(float), sample.target, cv=outer)
+        yield sample.predictions(ALL_FOODS, model, "ten-fold check", predicted)

@@ -1,0 +1,40 @@
+"""Tell words from gibberish. A subword encoder would give a vector to either."""
+
+from collections.abc import Container, Sequence
+from functools import cache
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from diet2vec_assets.healthiness.extra import needs_extra
+
+SHORTEST_WORD = 3
+SHORTEST_PART = 4
+LETTERS_PER_TYPO = 5  # a shorter word is one slip from too many others: hake, cake
+MOST_TYPOS = 2
+KEYBOARD = "qwertyuiop asdfghjkl zxcvbnm"  # dictionaries list "qwerty", but it is typed at random
+
+
+@cache
+def _dictionary() -> Container[str]:
+    with needs_extra():
+        from spellchecker import SpellChecker
+
+    return SpellChecker().word_frequency.dictionary
+
+
+def is_english(word: str) -> bool:
+    return len(word) >= SHORTEST_WORD and word not in KEYBOARD and word in _dictionary()
+
+
+def is_compound(word: str) -> bool:
+    """Such as "fishcakes"."""
+    cuts = range(SHORTEST_PART, len(word) - SHORTEST_PART + 1)
+    return any(is_english(word[:cut]) and is_english(word[cut:]) for cut in cuts)
+
+
+def corrected(word: str, spellings: Sequence[str]) -> str | None:
+    """The spelling that this word is a slip from. Slips rarely touch the first letter."""
+    slips = min(len(word) // LETTERS_PER_TYPO, MOST_TYPOS)
+    near = process.extract(word, spellings, scorer=OSA.distance, score_cutoff=slips)
+    return next((found for found, *_ in near if found[0] == word[0]), None)

@@ -1,0 +1,82 @@
+import duckdb
+import polars as pl
+import pytest
+
+from diet2vec_assets.healthiness import levels
+from diet2vec_assets.healthiness.api import word_healthiness
+from diet2vec_assets.healthiness.halos import find_halos
+from diet2vec_assets.healthiness.perception import starter_ratings
+from diet2vec_assets.store.home import Home
+
+
+def test_the_real_encoder_scores_names_on_a_new_home(cli, tmp_path):
+    good = ["steamed green lentils with herbs", "brocoli", "rutabaga greens"]
+    bad = ["pork scratchings", "double chocolate fudge doughnut", "choclate cake"]
+    gibberish = ["xqzvbk", "asdfgh qwerty", "", "123", "the and"]
+    assert set(starter_ratings()["food_name"]) & {*good, *bad} == {"pork scratchings"}
+    rows = cli("healthiness", *good, *bad, *gibberish, "--json", "--home", tmp_path).json
+    assert [*rows[0]] == ["food_name", "perceived", "ratings_source"]
+    assert "model-labelled" in rows[0]["ratings_source"]
+    scores = {row["food_name"]: row["perceived"] for row in rows}
+    assert min(map(scores.get, good)) > 60 > 30 > max(map(scores.get, bad))
+    assert [scores[name] for name in gibberish] == [None] * 5
+
+
+def test_the_starter_set_has_over_1000_distinct_foods():
+    assert starter_ratings()["food_name"].n_unique() == len(starter_ratings()) > 1000
+
+
+def test_a_halo_seems_healthy_and_is_not():
+    foods = pl.DataFrame(
+        [
+            ("kale", 95, 80),
+            ("granola", 80, 30),
+            ("beans", 60, 84),
+            ("lard", 5, 20),
+            ("roll", 40, 66),
+            ("toffee", 10, 40),
+            ("tea", 90, None),
+        ],
+        ["food_name", "perceived", "nutrient_score"],
+        orient="row",
+    )
+    assert find_halos(foods.with_row_index("food_id"))["food_name"].to_list() == ["granola"]
+
+
+def test_words_are_the_means_of_their_members_within_the_limit(cli, home, planted, monkeypatch):
+    monkeypatch.setattr(levels, "MOST_SCORED", 1500)
+    diets = cli(
+        "healthiness", "--level", "diet", "--vectors", planted.path, "--json", "--home", home
+    ).json
+    with duckdb.connect(Home(home).path / "diet2vec.duckdb", read_only=True) as connection:
+        foods = connection.sql("FROM food_healthiness JOIN foods USING (food_id)").pl()
+        people = connection.sql("FROM diet_words").pl()
+    assert len(foods) == 1500
+    assert foods["public"].all()
+    words = word_healthiness("food", home)
+    assert set(foods["word"].drop_nulls()) == set(words.filter(pl.col("size") > 0)["word"])
+    top = words.sort("foods_scored").row(-1, named=True)
+    members = foods.filter(word=top["word"]).drop_nulls("perceived")
+    weights = members["entries"] + 1
+    mean = (members["perceived"] * weights).sum() / weights.sum()
+    assert top["perceived"] == pytest.approx(mean, abs=0.01)
+
+    builds = Home(home).published()
+    scores = builds["food_healthiness"].read("_food_scores")
+    meals = builds["meals"].scan("meals").select("user_id", "_foods").collect()
+    meals = meals.hstack(builds["meal_words"].scan("meal_words").select("word").collect())
+    by_number = dict(scores.select("_food_number", "perceived").rows())
+    meals = meals.with_columns(
+        perceived=pl.col("_foods")
+        .list.eval(pl.element().replace_strict(by_number, default=None))
+        .list.mean()
+    )
+    expected = dict(meals.group_by("word").agg(pl.col("perceived").mean()).rows())
+    for word, score in word_healthiness("meal", home).select("word", "perceived").rows():
+        assert score == pytest.approx(expected[word], abs=0.01)
+    each = meals.group_by("user_id").agg(pl.col("perceived").mean())
+    each = people.cast({"user_id": pl.String}).join(each, on="user_id")
+    expected = dict(each.group_by("word").agg(pl.col("perceived").mean()).rows())
+    assert {row["word"]: row["perceived"] for row in diets} == pytest.approx(
+        {word: score for word, score in expected.items() if word is not None}, abs=0.01
+    )
