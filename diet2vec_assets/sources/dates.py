@@ -95,9 +95,11 @@ class DateReader:
 
     def _order_of(self, text: str) -> str | None:
         orders = _orders(text)
-        if len(orders) < 2:
+        # A late date may contradict the order that the top of the file showed.
+        contrary = orders and not self._stated and vars(self).get("_order") not in (None, *orders)
+        if len(orders) < 2 and not contrary:
             return (None if self._usual else self._stated) or min(orders, default=None)
-        if self._order is None:
+        if self._order is None or contrary:
             raise Refusal(
                 "A date such as 03/04/2025 could be in March or April. Say which order this file "
                 "uses: `--date-order day-first` or `--date-order month-first`.",

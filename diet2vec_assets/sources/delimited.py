@@ -153,11 +153,12 @@ def _with_ragged(
         if number > first + len(rows) + len(numbers):
             break  # the parser has read ahead of this batch
         text = ragged.pop(number)
-        cells = next(csv.reader([text[: csv.field_size_limit()]], delimiter=separator), [])
+        line = [text[: csv.field_size_limit()]]
+        cells = next(csv.reader(line, delimiter=separator, skipinitialspace=True), [])
         fault = "more cells than the header" if "".join(cells[width:]).strip() else None
         numbers.append(number - first)
         records.append([*[cell or None for cell in cells[:width]], *[None] * (width - len(cells))])
-        records[-1] += [text, fault]
+        records[-1] += [text if fault or len(cells) < width else None, fault]
     schema = dict.fromkeys([*rows.columns, TEXT, FAULT], pl.String)
     places = pl.int_range(len(rows) + len(numbers), eager=True)
     order = pl.concat([places.filter(~places.is_in(numbers)), pl.Series(numbers, dtype=pl.Int64)])

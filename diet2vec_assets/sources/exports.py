@@ -18,8 +18,8 @@ _DATE = r"(19|20)\d\d[-_.][01]\d([-_.][0-3]\d)?"
 # What apps, browsers and dates add to the end of a name. None of it says whose the file is.
 IMPERSONAL = re.compile(
     rf"(\.(csv|tsv|txt|parquet|xlsx|zip|gz)| ?\(\d+\)|[-_ ](to|20\d\d[01]\d[0-3]\d)"
-    rf"|(^|[-_ ]+)({_DATE}|food[-_ ]?logs?|servings|weights|(lose[-_ ]?it[-_ ])?export"
-    r"|weekly ?summary ?\d*|daily ?report))+$",
+    rf"|(^|[-_ ]+)({_DATE}|(food|exercise)[-_ ]?logs?|servings|weights"
+    r"|(lose[-_ ]?it[-_ ])?export|weekly ?summary ?\d*|daily ?report))+$",
     re.IGNORECASE,
 )
 

@@ -10,12 +10,12 @@ from diet2vec_assets.errors import Refusal
 from diet2vec_assets.hierarchy.terms import QUICK_ADD
 from diet2vec_assets.layout import NUTRIENTS
 from diet2vec_assets.settings import Settings
-from diet2vec_assets.sources.audit import REPAIRED, SET_ASIDE, SUPERSEDED, Notes
+from diet2vec_assets.sources.audit import FLAGGED, REPAIRED, SET_ASIDE, SUPERSEDED, Notes
 from diet2vec_assets.sources.columns import Column
 from diet2vec_assets.sources.dates import DateReader, read_times
 from diet2vec_assets.sources.numbers import NumberReader
 from diet2vec_assets.sources.rules import apply_rules, check_units
-from diet2vec_assets.sources.sheet import FAULT, LINE
+from diet2vec_assets.sources.sheet import FAULT, LINE, TEXT
 from diet2vec_assets.sources.source import KEYS, SCHEMAS, Source
 from diet2vec_assets.sources.text import by_distinct, id_from_name, tidy, tidy_ids
 
@@ -37,6 +37,8 @@ def read(source: Source, settings: Settings) -> Iterator[tuple[pl.DataFrame, pl.
             if FAULT in raw:
                 for fault in raw[FAULT].drop_nulls().unique().sort():
                     notes.add(SET_ASIDE, fault, raw[FAULT] == fault)
+            if TEXT in raw:  # such as the last row of a file that was cut short
+                notes.add(FLAGGED, "fewer cells than the header", raw[TEXT].is_not_null())
             for action, reason, marked in source.marks:
                 notes.add(action, reason, raw.with_columns(marked.alias(FAULT))[FAULT])
             values = COMPLETE[source.table](parser.parse(raw, notes), notes)
@@ -100,7 +102,7 @@ class _Parser:
             if times.null_count() < len(times):
                 values = values.with_columns(time=times.replace(time(0), None))
         if self.source.table == "users":
-            values = values.with_columns(raw.select(self.source.unread_columns()))
+            values = values.with_columns(raw.select(**self.source.other_columns()))
         if self.source.adjust:
             values = self.source.adjust(values, notes)
         return self._as_eaten(values)

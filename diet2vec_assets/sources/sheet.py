@@ -121,9 +121,13 @@ class Sheet:
             wrapped = '"' + cell.str.replace_all('"', '""', literal=True) + '"'
             return pl.when(needs_quotes).then(wrapped).otherwise(cell)
 
-        flat = [name for name in self.header if name in rows and not rows[name].dtype.is_nested()]
+        flat = [name for name in self.header if name in rows and _prints(rows[name].dtype)]
         text = pl.concat_str([quoted(name) for name in flat], separator=self.separator)
         return rows.select(pl.coalesce(TEXT, text) if TEXT in rows else text).to_series()
+
+
+def _prints(dtype: pl.DataType) -> bool:
+    return not dtype.is_nested() and dtype not in (pl.Binary, pl.Duration)
 
 
 def _is_blank(cells: pl.Series) -> pl.Series:

@@ -14,7 +14,7 @@ from diet2vec_assets.errors import Refusal
 from diet2vec_assets.layout import NUTRIENTS
 from diet2vec_assets.settings import Settings
 from diet2vec_assets.sources.audit import Notes
-from diet2vec_assets.sources.columns import Column, recognise
+from diet2vec_assets.sources.columns import Column, recognise, simplified
 from diet2vec_assets.sources.sheet import Sheet
 
 Table = Literal["entries", "foods", "users", "weights"]
@@ -45,6 +45,7 @@ SCHEMAS: dict[str, dict[str, Any]] = {
     "users": {"user_id": pl.String},  # and whatever else the files hold
     "weights": {"user_id": pl.String, "date": pl.Date, "weight_kg": pl.Float64},
 }
+ABOUT_PEOPLE = ("age", "sex", "survey_weight", "stratum", "psu", "height_cm", "weight_kg", "bmi")
 KEYS = ("user_id", "food_id", "occasion")
 
 
@@ -87,7 +88,7 @@ class Source:
     decimal: str = "auto"
     marks: Sequence[tuple[str, str, pl.Expr]] = ()  # an action, its reason, and the sheet's rows
     adjust: Callable[[pl.DataFrame, Notes], pl.DataFrame] | None = None  # works on parsed values
-    extras: tuple[str, ...] | None = None  # a users table's other columns, if not all of them
+    extras: tuple[str, ...] = ()  # a users table's other columns, if not all of them
     superseded: frozenset[date] = frozenset()  # days that a later export has too
 
     def integer_keys(self) -> dict[str, bool]:
@@ -101,11 +102,14 @@ class Source:
                 keys[key] = dtype.is_integer() and dtype not in (pl.UInt64, pl.Int128)
         return keys
 
-    def unread_columns(self) -> list[str]:
-        if self.extras is not None:
-            return list(self.extras)
-        read = {column.header for column in self.columns.values()}
-        return [name for name in self.sheet.header if name.strip() and name not in read]
+    def other_columns(self) -> dict[str, str]:
+        """The rest of a users table, by name. Those that features look for get their plain one."""
+        read = {"user_id", *(column.header for column in self.columns.values())}
+        rest = [name for name in self.extras or self.sheet.header if name.strip()]
+        plain = {
+            self.sheet.find(simplified(name)): name for name in ABOUT_PEOPLE if name not in rest
+        }
+        return {plain.get(name, name): name for name in rest if name not in read}
 
 
 def conform(rows: pl.DataFrame, table: str) -> pl.DataFrame:

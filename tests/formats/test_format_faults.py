@@ -154,6 +154,18 @@ def test_a_stray_quotation_mark_cannot_swallow_rows(write, load):
         load(write("a.csv", HEAD, f'{MEAL},"Sub', f"{MEAL},Tea", f'{MEAL},Sub 6"'))
 
 
+def test_a_row_that_was_cut_short_is_flagged(write, load):
+    loaded = load(write("a.csv", f"{HEAD},calories,fat_g", f"{MEAL},Bun,140,2,", f"{MEAL},Bun,14"))
+    assert loaded.lines("flagged") == {3: "fewer cells than the header"}
+
+
+def test_a_late_change_of_date_order_is_refused(write, load, monkeypatch):
+    monkeypatch.setattr(delimited, "MAX_ROW_BYTES", 256)
+    days = ["20/05/2024", *["02/07/2024"] * 30, "05/20/2024"]
+    with pytest.raises(Refusal, match="--date-order"):
+        load(write("a.csv", HEAD, *(f"ann,{day},lunch,Bun" for day in days)))
+
+
 def test_ids_come_back_as_written(write, load):
     path = write("a.csv", HEAD, *(f"{user},2024-05-20,lunch,Bun" for user in ("007", "7", "NA")))
     assert load(path).entries["user_id"].to_list() == ["007", "7", "NA"]

@@ -92,6 +92,14 @@ def test_one_day_takes_the_one_day_weight(tmp_path, tmp_path_factory):
     assert users_of(tmp_path, tmp_path_factory.mktemp("builds"))["survey_weight"][0] == 5200
 
 
+def test_a_users_table_gets_plain_names_and_numbers(write, tmp_path, tmp_path_factory):
+    write("foods.csv", "food_name,calories", "Bun,140")
+    write("people.csv", "User ID;AGE;Survey weight;Clinic", "007;44;1,5;012")
+    assert users_of(tmp_path, tmp_path_factory.mktemp("builds")).to_dicts() == [
+        {"user_id": "007", "age": 44, "survey_weight": 1.5, "Clinic": "012"}
+    ]
+
+
 def test_cycles_that_share_people_are_refused(tmp_path, load):
     write_cycle(tmp_path, "{}_J", 93_704, "Roll")
     write_cycle(tmp_path, "P_{}", 109_263, "Roll", suffix="PP")

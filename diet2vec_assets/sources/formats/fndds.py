@@ -40,8 +40,10 @@ def _has_portions(sheet: Sheet) -> bool:
 
 def recognise(sheet: Sheet, given: Given) -> list[Source] | None:
     if not _lists_foods(sheet):
-        in_workbook = any(_lists_foods(s) and s.file == sheet.file for s in given.beside(sheet))
-        return [] if in_workbook and not sheet.looks_plain() else None
+        if sheet.looks_plain() or sheet.file.suffix != ".xlsx":
+            return None
+        workbook = (other for other in given.beside(sheet) if other.file == sheet.file)
+        return [] if any(map(_lists_foods, workbook)) else None
     if not _has_nutrients(sheet):
         if any(map(_has_nutrients, given.sheets)):
             return []

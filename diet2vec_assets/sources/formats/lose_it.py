@@ -21,7 +21,7 @@ def recognise(sheet: Sheet, given: Given) -> list[Source] | None:
         return [_entries(sheet, given)]
     if sheet.has("date", "weight", "lastupdated"):
         return [_weights(sheet, given)]
-    spare = (sheet.file.member or sheet.find(*OTHER_FILES)) and not sheet.looks_plain()
+    spare = sheet.find(*OTHER_FILES) and not sheet.looks_plain()
     return [] if spare and any(map(_is_log, given.beside(sheet))) else None
 
 

@@ -1,8 +1,7 @@
 """NHANES from 2001 on: each recall day's foods, with the list that names their codes."""
 
 import re
-from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 
 import polars as pl
 
@@ -85,9 +84,9 @@ def _names(lists: list[Sheet]) -> dict[int, str]:
     return {code: name for batch in rows for code, name in batch.drop_nulls().iter_rows()}
 
 
-def _with_names(names: Callable[[], dict[int, str]], rows: pl.DataFrame) -> pl.DataFrame:
+def _with_names(lists: list[Sheet], rows: pl.DataFrame) -> pl.DataFrame:
     code = pl.col("food_id")
-    listed = code.replace_strict(names(), default=None, return_dtype=pl.String)
+    listed = code.replace_strict(_names(lists), default=None, return_dtype=pl.String)
     group = code.cast(pl.String).str.head(1).replace_strict(GROUPS, default="Food")
     return rows.with_columns(
         listed.is_not_null().alias(LISTED),
@@ -117,7 +116,7 @@ def _entries(sheet: Sheet, day: int, given: Given) -> Source:
             clock.alias("time"),
             food.alias("food_id"),
         )
-        .mapped(partial(_with_names, cache(partial(_names, lists))))
+        .mapped(partial(_with_names, lists))
     )
     return Source(
         FORMAT,
