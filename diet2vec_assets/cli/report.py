@@ -16,9 +16,9 @@ def main(options: argparse.Namespace) -> None:
     from diet2vec_assets.report.api import write_atlas, write_person_page
 
     if options.user is None:
-        page, file = "the atlas", write_atlas(options.out, home=options.home)
+        page, file = "the atlas", write_atlas(options.home, out=options.out)
     else:
-        page, file = "their page", write_person_page(options.user, options.out, home=options.home)
+        page, file = "their page", write_person_page(options.user, options.home, out=options.out)
     if options.json:
         print_json({"file": file})
     else:

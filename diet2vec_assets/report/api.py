@@ -13,7 +13,7 @@ from diet2vec_assets.store.home import Home
 PathLike = str | os.PathLike[str]
 
 
-def write_atlas(out: PathLike | None = None, *, home: PathLike = "data") -> Path:
+def write_atlas(home: PathLike = "data", *, out: PathLike | None = None) -> Path:
     """Write the atlas to `out`, by default `atlas.html` in the home. It is built if it is stale."""
     store = Home(home)
     file = _destination(store.path / ATLAS_FILE if out is None else out, store)
@@ -22,7 +22,7 @@ def write_atlas(out: PathLike | None = None, *, home: PathLike = "data") -> Path
 
 
 def write_person_page(
-    user: str | int, out: PathLike | None = None, *, home: PathLike = "data"
+    user: str | int, home: PathLike = "data", *, out: PathLike | None = None
 ) -> Path:
     """Write one person's page to `out`, by default `diet-USER.html` in the working folder."""
     from diet2vec_assets.advice import Advisor

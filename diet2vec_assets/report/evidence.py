@@ -67,7 +67,7 @@ def _curve(counts: pl.DataFrame, measure: str) -> Spec:
     names = {measure: "these people", f"reference_{measure}": "people without clusters"}
     points = counts.rename(names).unpivot([*names.values()], index=["words", "current"])
     colour = category("variable", scale={"domain": [*names.values()], "range": [COLOURS[3], GREY]})
-    layers = [
+    layers: list[Spec] = [
         {"mark": {"type": "line", "point": True, "tooltip": True}, "encoding": {"color": colour}},
         {
             "transform": [{"filter": f"datum.current && datum.variable == '{names[measure]}'"}],

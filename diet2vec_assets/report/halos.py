@@ -6,12 +6,14 @@ from typing import Any
 import polars as pl
 
 from diet2vec_assets.healthiness.nutrient_score import LESS_HEALTHY
+from diet2vec_assets.healthiness.perception import STARTER_SOURCE
 from diet2vec_assets.report.charts import Spec, category, chart, number
 from diet2vec_assets.report.style import COLOURS, GREY, MUTED
 from diet2vec_assets.store.builds import Build
 
 HALOS_LISTED = 40
 FOODS_DRAWN = 600
+OWN_RATINGS = f"this study's own, primed by the {STARTER_SOURCE}"
 SCORES = ("perceived", "nutrient_score")
 
 
@@ -19,14 +21,16 @@ def halos(builds: Mapping[str, Build]) -> dict[str, Any] | None:
     if (build := builds.get("food_healthiness")) is None:
         return None
     found = build.read("health_halos")
-    listed = found.unique("food_name", keep="first", maintain_order=True).head(HALOS_LISTED)
+    # One a word, or the spellings of a few foods would fill the list.
+    listed = found.unique("word", keep="first", maintain_order=True).head(HALOS_LISTED)
     foods = build.read("food_healthiness").drop_nulls(SCORES)
     most_logged = foods.sort(-pl.col("entries"), pl.col("food_id").hash()).head(FOODS_DRAWN)
     drawn = foods.filter(
         pl.col("food_id").is_in(pl.concat([most_logged["food_id"], listed["food_id"]]).implode())
     ).with_columns(halo=pl.col("food_id").is_in(found["food_id"].implode()))
     return {
-        "source": build.facts["source"],
+        # The source of a user's own ratings would name their file.
+        "source": STARTER_SOURCE if build.facts["source"] == STARTER_SOURCE else OWN_RATINGS,
         "count": len(found),
         "scored": len(foods),
         "listed": listed.select("food_name", "word", *SCORES, "gap").to_dicts(),
@@ -42,7 +46,7 @@ def _scatter(foods: pl.DataFrame) -> Spec:
         food="food_name",
         kind=pl.col("halo").replace_strict(kinds, return_dtype=pl.String),
     )
-    x = number("nutrient_score", "nutrient score")
+    x = number("nutrient_score", "nutrient score", axis={"tickCount": 6})
     y = number("perceived", "perceived healthiness", scale={"zero": False})
     colour = category("kind", scale={"domain": [*kinds.values()], "range": [COLOURS[2], GREY]})
     limit = {

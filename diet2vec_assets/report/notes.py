@@ -22,7 +22,7 @@ def word_notes(builds: Mapping[str, Build], level: str) -> dict[int, list[str]]:
     for build in (build for build in builds.values() if table in build.shards):
         for word in build.read(table).iter_rows(named=True):
             for score, label in (
-                ("perceived", "perceived healthiness"),
+                ("perceived", "predicted perceived healthiness"),
                 ("nutrient_score", "nutrient score"),
             ):
                 if word[score] is not None:

@@ -37,10 +37,9 @@ function showLevel(level) {
   shownLevel = level;
 }
 
-function showWord(level, id) {
+function showWord(level, id, followed) {
   const { words, byId } = atlas.levels[level];
   const word = (lastChosen[level] = byId.get(Number(id)) ?? lastChosen[level] ?? words[0]);
-  const followed = $("#word").contains(document.activeElement) || document.activeElement.closest("#words, #search");
   if (level !== shownLevel) showLevel(level);
   map.show(words, word);
   describe($("#word"), word);
@@ -71,9 +70,10 @@ function route() {
   const tab = tabs.find((link) => link.hash === asked) ?? tabs[0];
   const name = tab.hash.slice(1);
   const page = $(LEVELS.includes(name) ? "#page-explorer" : `#page-${name}`);
+  const followed = document.activeElement.closest("#word, #words, #search, .page");
   for (const link of tabs) link.setAttribute("aria-current", link === tab && "page");
   for (const other of document.querySelectorAll("main > div")) other.hidden = other !== page;
-  if (LEVELS.includes(name)) showWord(name, id);
+  if (LEVELS.includes(name)) showWord(name, id, followed);
   else drawCharts(page);
 }
 
