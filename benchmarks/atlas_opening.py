@@ -12,7 +12,7 @@ from playwright.sync_api import Browser, sync_playwright
 
 RUNS = 5
 DESKTOP = {"width": 1440, "height": 900}
-PICTURES = {"atlas": "food", "atlas-diet": "diet"}
+PICTURES = {"atlas": "avocado", "atlas-diet": "lower-carb"}  # what each searches for
 # Milliseconds from the start of navigation until the word is described and a frame is painted.
 OPENED = """async () => {
   const frame = () => new Promise(requestAnimationFrame);
@@ -49,9 +49,12 @@ def main() -> None:
             runs = [time_opening(browser, f"{address}#{level}") for _ in range(RUNS)]
             wall, cpu = map(statistics.median, zip(*runs, strict=True))
             print(f"#{level}: opens in {wall:.2f} s ({cpu:.2f} s of CPU), median of {RUNS}")
-        for name, level in PICTURES.items() if options.pictures else ():
+        for name, query in PICTURES.items() if options.pictures else ():
             page = browser.new_page(viewport=DESKTOP)
-            page.goto(f"{address}#{level}")
+            page.goto(address)
+            page.evaluate(OPENED)
+            page.fill("#search", query)
+            page.press("#search", "Enter")
             page.evaluate(OPENED)
             page.screenshot(path=options.pictures / f"{name}.png")
 

@@ -54,8 +54,8 @@ def numeric_columns(rows: Sequence[Mapping[str, Any]]) -> set[str]:
     return {name for row in rows for name, value in row.items() if type(value) in (int, float)}
 
 
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def render(template: str, **values: Any) -> str:

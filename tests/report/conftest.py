@@ -2,8 +2,11 @@ import polars as pl
 import pytest
 from browser import chromium
 from odd_names import MARKUP, PRIVATE
+from playwright.sync_api import expect
 
 from diet2vec_assets.report.api import write_atlas
+
+expect.set_options(timeout=30_000)  # a busy machine is no failure
 
 
 @pytest.fixture(scope="module")

@@ -180,7 +180,7 @@ def test_private_things_stay_out_of_the_atlas(odd_home):
 def test_names_stay_text(visit, odd_home):
     page = visit(write_atlas(home=odd_home), "diet/1")
     expect(page.locator("#word h2")).to_have_text(MARKUP)
-    page.locator("#search").fill("onerror")
+    page.locator("#search").fill("apple </script>")
     page.locator("#results li", has_text=MARKUP).first.click()
     expect(page.locator("#word .chips").last).to_contain_text(MARKUP)
     expect(page.locator("#word figure svg")).to_contain_text("unknown")
