@@ -13,7 +13,7 @@ from diet2vec_assets.store.builds import Build
 
 MEMBERS_DRAWN = 300
 EVERYONE_DRAWN = 1200
-NOTABLE_POINTS = 0.04  # of energy, above everyone's share of a macro
+NOTABLE = 0.25  # standard deviations above everyone's share of a macro
 FEW_CALORIES = 10
 UNKNOWN = "unknown"
 
@@ -106,11 +106,15 @@ def _meal_words(profiles: pl.DataFrame) -> pl.DataFrame:
 def _diet_words(profiles: pl.DataFrame, people: pl.DataFrame) -> pl.DataFrame:
     members = people.partition_by("word", as_dict=True)
     drawn = [dots(members.get((word,), people.clear()), MEMBERS_DRAWN) for word in profiles["word"]]
-    excess = [pl.col(name) - pl.lit(people[name].mean(), pl.Float64) for name in MACRO_RATIOS]
+    excess = [
+        (pl.col(name) - pl.lit(people[name].mean(), pl.Float64))
+        / pl.lit(people[name].std(), pl.Float64).fill_null(0).clip(0.01)
+        for name in MACRO_RATIOS
+    ]
     return profiles.select(
         *("word", "name", "size"),
         use="size",
-        kind=_largest(excess, NOTABLE_POINTS, "more", "near average"),
+        kind=_largest(excess, NOTABLE, "more", "near average"),
         nutrients=_numbers(*NUTRIENTS),
         macros=pl.concat_list((100 * pl.col(MACRO_RATIOS).cast(pl.Float64)).round(1)),
         parts="top_meal_words",
