@@ -12,6 +12,7 @@ from diet2vec_assets.errors import Refusal
 from diet2vec_assets.sources.text import by_distinct
 
 FIRST_DATE, LAST_DATE = date(1900, 1, 1), date(2099, 12, 31)
+DATE_LENGTH = len("2025-03-14")
 SPREADSHEET_EPOCH = date(1899, 12, 30)
 CLOCK = r"(?i)(?:^|[T ,]+)(\d{1,2}:\d{2}.*|\d{1,2} ?[ap]m)$"
 YEAR_FIRST = re.compile(r"(\d{4})([-/.]?)(\d\d?)\2(\d\d?)")
@@ -127,7 +128,7 @@ def read_times(cells: pl.Series, *, bare: bool = True) -> pl.Series:
         return cells.dt.time()
     if cells.dtype == pl.Duration:
         return cells.dt.total_nanoseconds().cast(pl.Time, strict=False)
-    if cells.dtype != pl.String and not bare:
+    if not bare and (cells.dtype != pl.String or (cells.str.len_bytes() <= DATE_LENGTH).all()):
         return pl.repeat(None, len(cells), dtype=pl.Time, eager=True)
 
     def read_distinct(texts: pl.Series) -> pl.Series:

@@ -9,11 +9,20 @@ import polars as pl
 
 from diet2vec_assets.layout import DAY_KEY, NUTRIENTS
 from diet2vec_assets.sources.source import conform
-from diet2vec_assets.sources.text import by_distinct
-from diet2vec_assets.stages.eaten import NO_FOOD, SERVING, Pantry, _with_occasions
+from diet2vec_assets.stages.eaten import NO_FOOD, Pantry, _with_occasions
 from diet2vec_assets.stages.meals import PLAUSIBLE_KCAL
 
 NO_HASHES = pl.Series(dtype=pl.UInt64)
+
+
+def _key(*columns: pl.Series) -> pl.Series:
+    """A hash of each row. A null adds nothing to it, so an empty column costs nothing."""
+    key = pl.zeros(len(columns[0]), pl.UInt64, eager=True)
+    for seed, column in enumerate(columns):
+        if column.null_count() < len(column):
+            hashes = column.hash(seed)
+            key ^= hashes * column.is_not_null().cast(pl.UInt64) if column.has_nulls() else hashes
+    return key.alias("key")
 
 
 @dataclass
@@ -37,16 +46,16 @@ class Census:
             self.totals[name] = self.totals.get(name, 0) + float(rows[name].sum())
             self.known[name] += rows[name].count()
         rows = conform(rows, "entries")
-        day = rows.select(DAY_KEY).hash_rows().alias("key")
+        day = _key(*rows.select(DAY_KEY))
         firsts = rows.select("user_id", "date").filter(day.ne_missing(day.shift()))
         self.users.update(firsts["user_id"].unique())
         self.dates.update(firsts["date"].drop_nulls().unique())
         energy = pl.DataFrame([day, rows["calories"], rows["calories"].is_null().alias("gaps")])
         self.days.append(energy.group_by("key").sum())
         by_time = rows["meal"].is_null() & rows["occasion"].is_null() & rows["time"].is_not_null()
-        label = by_distinct(rows["meal"], lambda labels: labels.str.to_lowercase().hash())
-        meals = pl.DataFrame([day, label.cast(pl.UInt64), rows["occasion"]]).hash_rows()
-        self.meals.append(meals.filter(~by_time).unique())
+        labels = rows["meal"].str.to_lowercase()
+        meals = _key(day, labels, rows["occasion"]).filter(~by_time)
+        self.meals.append(meals.filter(meals.ne_missing(meals.shift())).unique())
         self.times.append(pl.DataFrame([day, rows["time"]]).filter(by_time).unique())
 
     def _with_listed_nutrients(self, rows: pl.DataFrame) -> pl.DataFrame:
@@ -56,13 +65,17 @@ class Census:
         if self.pantry:
             numbers = self.pantry.find(entry["food_id"])
             unlisted = unlisted.filter(numbers == NO_FOOD)
-            serving = pl.from_numpy(self.pantry.servings.take(numbers, axis=0), SERVING)
-            grams = pl.lit(serving["serving_g"].fill_nan(None))
+            serving = self.pantry.servings.take(numbers, axis=0)
+            grams = pl.Series(serving[:, -1], nan_to_null=True)
             amount = pl.coalesce("servings", pl.when(grams > 0).then(pl.col("grams") / grams))
-            listed = serving.select(pl.col(NUTRIENTS) * entry.select(amount).to_series())
+            servings = entry.select(amount).to_series().to_numpy()
+            listed = (
+                pl.Series(name, serving[:, place] * servings, nan_to_null=True)
+                for place, name in enumerate(NUTRIENTS)
+            )
             rows = rows.with_columns(
                 rows[name].fill_null(column) if (name := column.name) in rows else column
-                for column in listed.fill_nan(None)
+                for column in listed
             )
         if self.has_ids:
             ids, has_name = unlisted["food_id"], unlisted["food_name"].is_not_null()
