@@ -40,11 +40,11 @@ def test_check_agrees_with_run(write, cli, tmp_path):
     assert cli("run", tmp_path / "in", "--select", "input", "--home", tmp_path / "home").status == 0
     with duckdb.connect(tmp_path / "home/diet2vec.duckdb", read_only=True) as stored:
         sums = ", ".join(f"sum({name})" for name in NUTRIENTS)
-        totals = stored.sql(f"SELECT {sums} FROM meals").fetchone()
+        totals = stored.sql(f"SELECT {sums} FROM meals").fetchall()[0]
         meals = stored.sql(
             "SELECT sum(entries), count(DISTINCT user_id), count(*) FROM meals"
-        ).fetchone()
-        days = stored.sql("SELECT count(*), count_if(implausible) FROM days").fetchone()
+        ).fetchall()[0]
+        days = stored.sql("SELECT count(*), count_if(implausible) FROM days").fetchall()[0]
         reasons = stored.sql("SELECT reason, count(*) FROM audit GROUP BY ALL").fetchall()
     assert list(checked["totals"].values()) == pytest.approx(list(totals))
     assert (checked["entries"], checked["users"], checked["meals"]) == meals == (7, 3, 5)
