@@ -25,7 +25,7 @@ def score_foods(step: Step) -> Report:
     logged = times_logged(foods, step.inputs.get("meals"))
     every = pl.concat(
         foods.read("foods", shard).select(
-            NUMBER, nutrient_score(), nameable=pl.col("public") & pl.col("food_name").is_not_null()
+            NUMBER, nutrient_score(), named=pl.col("food_name").is_not_null()
         )
         for shard in foods.shards["foods"]
     ).join(step["food_words"].scan("food_words").select(NUMBER, "word").collect(), on=NUMBER)
@@ -35,7 +35,7 @@ def score_foods(step: Step) -> Report:
         pl.concat(foods.read("foods", s).join(chosen, on=NUMBER) for s in foods.shards["foods"])
         .sort(NUMBER)
         .select(
-            *(NUMBER, "food_id", "food_name", "word", "entries"),
+            *(NUMBER, "food_id", "food_name", "word", "entries", "public"),
             nutrient_score(),
             *traffic_lights(is_drink()),
         )
@@ -52,8 +52,10 @@ def score_foods(step: Step) -> Report:
         NUMBER, "nutrient_score", pl.coalesce("perceived", of_word["perceived"])
     )
     step.draft.write(STAND_INS, stand_ins)
-    halos = find_halos(scored.drop(NUMBER))
-    step.draft.write("food_healthiness", scored.drop(NUMBER))
+    # A private name counts towards its word's score, but is never listed.
+    shown = scored.filter("public").drop(NUMBER, "public")
+    halos = find_halos(shown)
+    step.draft.write("food_healthiness", shown)
     step.draft.write("health_halos", halos)
     step.draft.facts["source"] = scorer.source
     return Report(
@@ -64,7 +66,7 @@ def score_foods(step: Step) -> Report:
 
 def _chosen(foods: pl.DataFrame) -> pl.DataFrame:
     """The most logged few of every word, then the most logged of the rest."""
-    ranked = foods.filter("nameable").select(NUMBER, "word", "entries")
+    ranked = foods.filter("named").select(NUMBER, "word", "entries")
     ranked = ranked.sort("entries", NUMBER, descending=[True, False])
     place = pl.int_range(pl.len()).over("word").clip(upper_bound=FIRST_OF_EACH_WORD)
     return ranked.sort(place, maintain_order=True).head(MOST_SCORED)

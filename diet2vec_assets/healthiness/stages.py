@@ -34,7 +34,7 @@ STAGES: list[Stage] = [
         "much healthier than its nutrients suggest.",
         inputs=("healthiness_model", "foods", "food_words"),
         optional=("meals",),
-        revision=2,
+        revision=3,
     ),
     _Healthiness(
         "meal_word_healthiness",

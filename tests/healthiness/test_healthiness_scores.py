@@ -52,7 +52,6 @@ def test_words_are_the_means_of_their_members_within_the_limit(cli, home, plante
         foods = connection.sql("FROM food_healthiness JOIN foods USING (food_id)").pl()
         people = connection.sql("FROM diet_words").pl()
     assert len(foods) == 1500
-    assert foods["public"].all()
     words = word_healthiness("food", home)
     assert set(foods["word"].drop_nulls()) == set(words.filter(pl.col("size") > 0)["word"])
     top = words.sort("foods_scored").row(-1, named=True)
@@ -80,3 +79,16 @@ def test_words_are_the_means_of_their_members_within_the_limit(cli, home, plante
     assert {row["word"]: row["perceived"] for row in diets} == pytest.approx(
         {word: score for word, score in expected.items() if word is not None}, abs=0.01
     )
+
+
+def test_a_private_name_counts_towards_its_word_but_is_not_listed(cli, planted, tmp_path):
+    shared, *private = planted.foods["food_name"].head(9)
+    rows = [(f"u{i}", 1, "lunch", name) for i, own in enumerate(private) for name in (shared, own)]
+    diary = pl.DataFrame(rows, ["user_id", "day", "meal", "food_name"], orient="row")
+    diary.write_csv(tmp_path / "diary.csv")
+    home = tmp_path / "home"
+    assert cli("run", tmp_path / "diary.csv", "--home", home).status == 0
+    words = word_healthiness("food", home, settings={"vectors_path": str(planted.path)})
+    assert words["foods_scored"].sum() == 9
+    listed = Home(home).published()["food_healthiness"].read("food_healthiness")
+    assert listed["food_name"].to_list() == [shared]

@@ -80,7 +80,7 @@ def _fits(figure: Figure, fits: pl.DataFrame) -> None:
         colours = [{OURS: ORANGE, PAPER: BLUE}.get(method, GREY) for method in rows["method"]]
         axes.hlines(labels, rows["r2_low"], rows["r2_high"], colours)
         axes.scatter(rows["r2"], labels, c=colours)
-        axes.set(xlabel="Out-of-sample r², with 95% interval", xlim=(-0.25, 1))
+        axes.set(xlabel="Out-of-sample r², with 95% interval", xlim=(-0.25, 1.02))
         axes.grid(axis="x", alpha=0.3)
         axes.invert_yaxis()
 
