@@ -12,7 +12,7 @@ from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.stages.shards import bucket_of, month_of
 from diet2vec_assets.store.builds import Build
 
-MOST_ENTRIES = 1_000_000
+MOST_ENTRIES = 600_000
 LEAST_SHARDS = 8  # so that no one month speaks for the year
 AMOUNTS = ("servings", "grams", "calories")
 RECENT_MONTHS = 6
@@ -71,13 +71,13 @@ def items_of(meals: pl.DataFrame) -> pl.DataFrame:
     return (
         meals.with_row_index("meal")
         .with_columns(
-            pl.col("_foods").list.unique().list.sort(),
             person=pl.col("user_id").rank("dense") - 1,
             dated=pl.coalesce(pl.col("date").cast(pl.Int32), "day", 0),
         )
         .select("meal", "person", "dated", "slot", pl.col("_foods").alias(NUMBER))
         .explode(NUMBER, empty_as_null=False, keep_nulls=False)
         .filter(pl.col(NUMBER) >= 0)
+        .filter((pl.col("meal").cast(pl.Int64) * 2**31 + pl.col(NUMBER)).is_first_distinct())
     )
 
 

@@ -26,31 +26,34 @@ def by_typicality(meals: pl.DataFrame, items: pl.DataFrame) -> pl.DataFrame:
     meals = meals.with_columns(times=pl.len().over(GROUP), group=pl.col("meal").min().over(GROUP))
     shares = (
         items.join(meals.select("meal", "group"), on="meal")
-        .with_columns(uses=pl.len().over("group", NUMBER))
+        .with_columns(uses=pl.len().over("group", NUMBER), code=pl.col(NUMBER).hash())
         .group_by("meal")
-        .agg(typical=pl.col("uses").sum() / (pl.len() + 2), size=pl.len())
+        .agg(
+            typical=pl.col("uses").sum() / (pl.len() + 2),
+            size=pl.len(),
+            which_foods=pl.col("code").bitwise_xor(),
+        )
     )
     return meals.join(shares, on="meal").sort("typical", "meal", descending=True)
 
 
 def choose(meals: pl.DataFrame, items: pl.DataFrame, showable: Flags) -> pl.DataFrame:
     """A few meals of each GROUP that anyone may be shown. `showable` is by food number."""
-    calories, size = pl.col("calories"), pl.col("size")
-    low, high = (calories.quantile(share).over("slot") for share in USUAL_CALORIES)
+    meals = by_typicality(meals, items)
+    low, high = (pl.col("calories").quantile(share) for share in USUAL_CALORIES)
+    usual = meals.group_by("slot").agg(low=low, high=high, slot_share=pl.len() / len(meals))
     hidden = items["meal"].filter(~showable[items[NUMBER].to_numpy()])
-    by_chance = pl.len().over("slot") * (pl.len().over("meal_word") / pl.len())
-    fit = by_typicality(meals, items).filter(
-        pl.col("times") >= AT_HOME_IN_SLOT * by_chance,
-        calories.is_between(low, high).fill_null(True),
-        size <= MOST_FOODS,
-        (size > 1) | pl.col("slot").eq_missing("snack"),
-        ~pl.col("meal").is_in(hidden.implode()),
+    fit = (
+        meals.with_columns(in_any_slot=pl.len().over("meal_word"))
+        .join(usual, on="slot", nulls_equal=True, maintain_order="left")
+        .filter(
+            pl.col("times") >= AT_HOME_IN_SLOT * pl.col("slot_share") * pl.col("in_any_slot"),
+            pl.col("calories").is_between("low", "high").fill_null(True),
+            pl.col("size") <= MOST_FOODS,
+            (pl.col("size") > 1) | pl.col("slot").eq_missing("snack"),
+            ~pl.col("meal").is_in(hidden.implode()),
+        )
     )
     each = min(max(MOST_DISHES // max(fit["group"].n_unique(), 1), 1), MOST_PER_GROUP)
-    place = pl.int_range(pl.len()).over("group")
-    return (
-        fit.filter(place < 20 * each)
-        .with_columns(pl.col("_foods").list.unique().list.sort())
-        .unique(["group", "_foods"], keep="first", maintain_order=True)
-        .filter(place < each)
-    )
+    distinct = fit.unique(["group", "which_foods"], keep="first", maintain_order=True)
+    return distinct.group_by("group", maintain_order=True).head(each)

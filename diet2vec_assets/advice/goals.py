@@ -7,14 +7,14 @@ import polars as pl
 
 from diet2vec_assets.advice.roles import A_DAY
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.healthiness.nutrient_score import SCORE_NEEDS
+from diet2vec_assets.healthiness.nutrient_score import SCORE_NEEDS, TO_LIMIT, nutrient_score
 
 FOR = "for_"  # starts the name of a column that describes the food being replaced
 SCORE = "nutrient_score"
 LEAST_SHARE = 0.1  # of the replaced food's amount
 LEAST_OF_A_DAY = 0.005
 LEAST_POINTS = 4  # of the nutrient score, in which two can come of barely crossing a threshold
-POINTS_OF_A_DAY = 100  # nutrient score times 100 g, to weigh "healthier" against other goals
+IN_THE_SCORE = dict.fromkeys(TO_LIMIT, -1.0) | {"fiber_g": 1, "protein_g": 0.25}
 
 
 @dataclass(frozen=True)
@@ -29,17 +29,17 @@ class Goal:
 
     def gain(self) -> pl.Expr:
         """What one swap of portions brings, as a share of a day's reference intake."""
-        change = self.sign * (pl.col(self.column) - pl.col(FOR + self.column))
-        if self.column == SCORE:
-            grams = pl.coalesce(f"{FOR}grams", pl.col(f"{FOR}calories") / 2)
-            return change * grams / 100 / POINTS_OF_A_DAY
-        return change / A_DAY[self.column]
+        signs = IN_THE_SCORE if self.column == SCORE else {self.column: self.sign}
+        return pl.sum_horizontal(
+            sign * (pl.col(name) - pl.col(FOR + name)) / A_DAY[name] for name, sign in signs.items()
+        )
 
     def is_met(self) -> pl.Expr:
         """By a margin, and through what the food is made of, not only the size of the portion."""
         new, old = pl.col(self.column), pl.col(FOR + self.column)
         if self.column == SCORE:
-            return new - old >= LEAST_POINTS
+            # The score is per 100 g, which water alone would improve.
+            return (new - old >= LEAST_POINTS) & (self.gain() >= 2 * LEAST_OF_A_DAY)
 
         def better(per: str) -> pl.Expr:
             ours, theirs = new * pl.col(FOR + per), old * pl.col(per)
@@ -77,6 +77,13 @@ SPELLINGS = {
     r"carbohydrate": "carb",
     r"s$": "",
 }
+
+
+def is_wholesome() -> pl.Expr:
+    """Such as fruit, vegetables, pulses and whole grains, which nobody need be talked out of."""
+    return ((nutrient_score() >= 66) & (pl.col("fiber_g") >= pl.col("calories") / 80)).fill_null(
+        False
+    )
 
 
 def _plain(text: str) -> str:

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from diet2vec_assets.advice import diary, dishes
 from diet2vec_assets.advice.catalogue import Catalogue
+from diet2vec_assets.advice.copies import with_originals
 from diet2vec_assets.advice.names import with_terms
 from diet2vec_assets.advice.portions import UNLOGGED, usual_portions
 from diet2vec_assets.advice.roles import Roles, meal_traits, own_traits
@@ -50,12 +51,13 @@ def build(step: Step) -> Report:
         .with_columns(pl.col("entries").fill_null(0))
         .sort(-pl.col("people"), pl.col("food_name").str.len_bytes(), "food_id")
     )
+    traits = own_traits(shelf, vectors.with_gaps(shelf))
+    shelf = with_originals(shelf, traits["per_calorie"])
     items = placed(items, shelf, word_of[items[NUMBER].to_numpy()])
     place_words = words_of_places(shelf, words)
     in_meals, companions = meal_traits(
         items.drop_nulls("food"), meals["slot"], place_words, _word_vectors(builds, words)
     )
-    traits = own_traits(shelf, vectors.with_gaps(shelf))
     traits |= {name: values[: len(shelf)] for name, values in in_meals.items()}
     roles = Roles.train(traits, place_words[: len(shelf)], shelf["people"].to_numpy(), companions)
 
@@ -91,10 +93,13 @@ def _with_portions(
 ) -> pl.DataFrame:
     """One row a food of a dish, at the portion of that day if it is in the usual range.
 
-    It keeps no trace of whose meal it was.
+    A copy gives way to its original. Nothing is kept of whose meal it was.
     """
-    places = shelf.select(NUMBER, "small", "large", usual="servings").with_row_index("food")
-    portion = pl.col("servings").min().clip(pl.col("small").first(), pl.col("large").first())
+    originals = shelf.select("small", "large", usual="servings")[shelf["original"]]
+    is_copy = pl.col("original") != pl.int_range(pl.len())
+    places = shelf.select(NUMBER, food="original", is_copy=is_copy).hstack(originals)
+    logged = pl.col("servings").filter(~pl.col("is_copy")).min()
+    portion = logged.clip(pl.col("small").first(), pl.col("large").first())
     return (
         served.join(chosen.with_row_index("dish"), on="meal")
         .join(places, on=NUMBER)

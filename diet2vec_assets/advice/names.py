@@ -38,7 +38,7 @@ def with_terms(foods: pl.DataFrame) -> pl.DataFrame:
     return foods.with_columns(terms=stems(name), head=stems(head))
 
 
-def _is_slip(term: str, other: str) -> bool:
+def is_slip(term: str, other: str) -> bool:
     """Whether one is a misspelling of the other. A changed letter makes "coke" of "cake"."""
     if max(len(term), len(other)) <= 4 and len(term) == len(other):
         return OSA.distance(term, other) <= 1 and sorted(term) == sorted(other)
@@ -47,7 +47,7 @@ def _is_slip(term: str, other: str) -> bool:
 
 def _holds(terms: Sequence[str], wanted: Sequence[str]) -> bool:
     return bool(wanted) and all(
-        term in terms or (len(term) > 3 and any(_is_slip(term, other) for other in terms))
+        term in terms or (len(term) > 3 and any(is_slip(term, other) for other in terms))
         for term in wanted
     )
 
@@ -91,7 +91,7 @@ class Finder:
             return {}
         known = self._vocabulary
         close = process.extract(term, known, scorer=OSA.distance, score_cutoff=2, limit=30)
-        slips = {other: MISSPELLED for other, *_ in close if _is_slip(term, other)}
+        slips = {other: MISSPELLED for other, *_ in close if is_slip(term, other)}
         if slips or len(term) < 4:
             return slips
         return {other: BEGUN for other in known if other.startswith(term)}

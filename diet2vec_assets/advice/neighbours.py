@@ -32,7 +32,7 @@ class SimilarFoods:
             shown.with_columns(distance=pl.Series(distances, dtype=pl.Float64).round(4))[order]
             .filter(pl.col("food_id") != food["food_id"][0])
             .head(count)
-            .with_columns(for_food_id=food["food_id"].first(), for_food_name=food["food_name"][0])
+            .join(food.select(for_food_id="food_id", for_food_name="food_name"), how="cross")
         )
 
 

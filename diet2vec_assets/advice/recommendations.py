@@ -70,32 +70,36 @@ def familiar(person: Person, count: int) -> pl.DataFrame:
 
 
 def new(shelf: Shelf, offered: pl.DataFrame, person: Person, count: int) -> pl.DataFrame:
-    """For each slot, dishes whose main food is of a word that the person has not had in it."""
+    """For each slot, dishes that are mostly of food words the person has not had in it."""
     places = offered["food"].to_numpy()
     expected, average = person.expected[places] + RARE, shelf.tastes.average[places] + RARE
     appeal = person.liking[places] + 0.5 * np.log(expected / average) + 0.15 * np.log(average)
-    weight = (pl.col("calories").fill_null(100) + 10).sqrt()
-    had = person.items.drop_nulls("food").select(
+    items = person.items.drop_nulls("food")
+    had = items.select(
         pl.col("slot").fill_null(ANY_MEAL),
-        main_word=pl.col("food").map_batches(lambda food: pl.Series(shelf.words[food])),
-    )
+        _centroid=pl.Series(shelf.words[items["food"].to_numpy()], dtype=pl.Int32),
+    ).unique()
+    energy = pl.col("calories").fill_null(100) + 1
     best = (
-        offered.with_columns(appeal=appeal, liking=person.liking[places])
+        offered.with_columns(appeal=appeal, liking=person.liking[places], energy=energy)
+        .join(had.with_columns(had=True), on=had.columns, how="left", maintain_order="left")
+        .with_columns(share=pl.col("energy") / pl.col("energy").sum().over("dish"))
         .group_by("dish")
         .agg(
-            pl.col("slot", "meal_word").first(),
-            main=pl.col("food").first(),
-            main_word=pl.col("_centroid").first().cast(pl.Int64),
+            pl.col("slot", "meal_word", "times", "food", "_centroid", "had").first(),
+            known=(pl.col("share") * pl.col("had")).sum(),
             # One food that they would not touch spoils a dish.
-            score=(pl.col("appeal") * weight).sum() / weight.sum()
-            + 0.5 * pl.col("liking").min()
-            + 0.3 * pl.col("times").first().log(),
+            score=(pl.col("appeal") * pl.col("share")).sum() + 0.5 * pl.col("liking").min(),
         )
-        .with_columns(pl.col("score") - 1.5 * pl.col("main_word").is_in(had["main_word"].implode()))
-        .join(had, on=["slot", "main_word"], how="anti")
+        .filter(pl.col("had").is_null(), pl.col("known") < 0.5)
+        .with_columns(
+            pl.col("score")
+            + 0.3 * pl.col("times").log()
+            - 1.5 * pl.col("_centroid").is_in(had["_centroid"].implode())
+        )
         .sort("score", "dish", descending=[True, False])
         .unique(["slot", "meal_word"], keep="first", maintain_order=True)
-        .unique(["slot", "main_word"], keep="first", maintain_order=True)
+        .unique("_centroid", keep="first", maintain_order=True)
         .filter(pl.int_range(pl.len()).over("slot") < count)
     )
     best = best.select("dish", reason=pl.Series(_reasons(shelf, person, best), dtype=pl.String))
@@ -108,9 +112,9 @@ def _reasons(shelf: Shelf, person: Person, best: pl.DataFrame) -> list[str]:
     energy = (pl.col("calories") * pl.col("servings")).fill_null(100).clip(1, 300)
     foods = person.foods.drop_nulls("food").unique("food", keep="first", maintain_order=True)
     weights = foods.select(energy * pl.col("times").sqrt()).to_series().to_numpy()
-    causes = shelf.tastes.because(foods["food"].to_numpy(), weights, best["main"].to_numpy())
+    causes = shelf.tastes.because(foods["food"].to_numpy(), weights, best["food"].to_numpy())
     reasons = []
-    for (slot, main), cause in zip(best.select("slot", "main").rows(), causes, strict=True):
+    for (slot, main), cause in zip(best.select("slot", "food").rows(), causes, strict=True):
         name = shelf.foods["food_name"][main]
         if main in own:
             reasons.append(f'You have "{name}" at other meals; others have it as a {slot}.')

@@ -10,21 +10,21 @@ from diet2vec_assets.hierarchy.arrays import Floats, Ints, Sparse, membership, u
 from diet2vec_assets.hierarchy.foods import PER_CALORIE
 from diet2vec_assets.layout import NUTRIENTS, SLOTS
 
-# What a unit of distance in each trait costs. Rounded from a fit to NHANES's foods of rank
-# 201 to 700, which the evaluation leaves out.
+# What a unit of distance in each trait costs. These lie between a fit to the demo and one to
+# NHANES's foods of rank 201 to 700, which the evaluation leaves out.
 WEIGHTS = {
-    "name": 5.0,
+    "name": 7.0,
     "per_calorie": 0.8,
-    "per_gram": 0.9,
-    "grams": 1.0,
-    "calories": 0.4,
-    "company": 2.0,
-    "occasion": 1.6,
+    "per_gram": 0.8,
+    "grams": 1.4,
+    "calories": 0.6,
+    "company": 2.2,
+    "occasion": 3.0,
 }
 # A goal asks for other nutrients, so they count for less: diet cola is far from cola in them.
 WITH_A_GOAL = {"per_calorie": 0.25, "per_gram": 0.5, "calories": 0.2}
-COMPANION_COST = 0.6  # for each log of how much more often than by chance two words share a meal
-POPULARITY_GAIN = 0.6
+COMPANION_COST = 1.0  # for each log of how much more often than by chance two words share a meal
+POPULARITY_GAIN = 0.7
 MEALS_OF_PRIOR = 10  # a food seen in fewer meals than this plays mostly its word's role
 A_DAY = dict(zip(NUTRIENTS, (2000, 70, 260, 50, 20, 300, 2300, 28, 90), strict=True))
 

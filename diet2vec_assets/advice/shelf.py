@@ -65,7 +65,9 @@ class Shelf:
         self.tastes = Tastes(*(_restored(arrays, field.name) for field in fields(Tastes)))
         self.words = words_of_places(self.foods, builds["food_words"].facts["words"])
         self.catalogue = Catalogue(builds)
-        self._finder = Finder(self.foods.select(NUMBER, "food_name", "terms", "head", "people"))
+        self.is_original = self.foods["original"].to_numpy() == np.arange(len(self.foods))
+        people = pl.col("people") * self.is_original
+        self._finder = Finder(self.foods.select(NUMBER, "food_name", "terms", "head", people))
 
     @cached_property
     def _lower_names(self) -> pl.Series:

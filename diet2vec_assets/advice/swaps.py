@@ -7,7 +7,7 @@ from itertools import repeat
 import numpy as np
 import polars as pl
 
-from diet2vec_assets.advice.goals import FOR, SCORE, Goal
+from diet2vec_assets.advice.goals import FOR, HEALTHIER, SCORE, Goal, is_wholesome
 from diet2vec_assets.advice.names import are_variants, overlap
 from diet2vec_assets.advice.people import Person
 from diet2vec_assets.advice.portions import AS_EATEN, as_eaten, has_too_few_calories, is_alcoholic
@@ -21,6 +21,7 @@ from diet2vec_assets.stages import vectors
 CANDIDATES = 300
 ALIKE_IN_FIVE = 2  # of every five swaps, that may share a word or be variants of the food
 SAME_MAKE = 0.5  # a distance in nutrients under which a like name is the same food
+SAME_NAME = 0.6  # the share of their terms that two names of one food have in common
 TOO_FAR = 0.62  # of the distance to the average food: beyond it, no goal makes a food a substitute
 FOODS_REVIEWED = 25
 GOAL_GAIN = 1.0
@@ -38,7 +39,17 @@ def _traits(shelf: Shelf, foods: pl.DataFrame) -> Floats:
 
 
 def _described(foods: pl.DataFrame) -> pl.DataFrame:
-    kept = ("food_id", "food_name", "word", "head", "serving_g", "servings", *NUTRIENTS)
+    kept = (
+        "food_id",
+        "food_name",
+        "word",
+        "head",
+        "terms",
+        "original",
+        "serving_g",
+        "servings",
+        *NUTRIENTS,
+    )
     return foods.select(*kept, nutrient_score(), alcoholic=is_alcoholic())
 
 
@@ -51,7 +62,8 @@ def _candidates(
     merit = POPULARITY_GAIN * roles.popularity - distances
     if person is not None:
         merit += person.liking[: len(shelf.foods)]
-    most = min(most, len(shelf.foods))
+    merit[:, ~shelf.is_original] = -np.inf
+    most = min(most, int(shelf.is_original.sum()))
     places = np.argpartition(-merit, most - 1, axis=1)[:, :most].ravel()
     rows = np.arange(len(foods)).repeat(most)
     offered = shelf.foods.drop(vectors.DIMENSIONS)[places]
@@ -73,7 +85,7 @@ def _candidates(
     same_weight = pl.when(pl.col("serving_g") > 0).then(pl.col(f"{FOR}grams") / pl.col("serving_g"))
     pairs = as_eaten(
         pairs.filter(
-            pl.col("food_id") != pl.col(f"{FOR}food_id"),
+            pl.col("original").ne_missing(pl.col(f"{FOR}original")),
             pl.col(f"{FOR}alcoholic") | ~pl.col("alcoholic"),
             ~has_too_few_calories(),
         ).with_columns(servings=same_weight.clip("small", "large").fill_null(pl.col("servings")))
@@ -100,19 +112,20 @@ def _meeting(pairs: pl.DataFrame, goals: Sequence[Goal]) -> pl.DataFrame:
 def _varied(pairs: pl.DataFrame, shelf: Shelf, count: int, *, has_goal: bool) -> list[int]:
     """The best rows that are real alternatives to the food, and to one another."""
     traits = shelf.roles.traits[pairs["place"].to_numpy()]
-    heads = pairs["head"].to_list()
+    names = pairs.select("head", "terms").rows()
     chosen: list[int] = []
     seen: Counter[int | str] = Counter()
-    rows = pairs.select("head", "word", "unlike", f"{FOR}head", f"{FOR}word").iter_rows()
-    for row, (head, word, unlike, own_head, own_word) in enumerate(rows):
+    rows = pairs.select("word", "unlike", f"{FOR}word", f"{FOR}head", f"{FOR}terms").iter_rows()
+    for row, (word, unlike, own_word, *own_name) in enumerate(rows):
         room = ALIKE_IN_FIVE * (len(chosen) // 5 + 1)
-        is_near = word == own_word or are_variants(head, own_head)
+        is_near = word == own_word or are_variants(names[row][0], own_name[0])
         if seen[word] >= room or (is_near and seen["near"] >= room):
             continue
-        if not has_goal and _is_same_food(head, own_head, unlike):
+        # With a goal, the same food with less salt is just what is wanted.
+        if not has_goal and _is_same_food(names[row], own_name, unlike):
             continue
         gaps = shelf.roles.difference_in_make(traits[row], traits[chosen])
-        if any(map(_is_same_food, repeat(head), (heads[other] for other in chosen), gaps)):
+        if any(map(_is_same_food, repeat(names[row]), (names[other] for other in chosen), gaps)):
             continue
         chosen.append(row)
         seen.update([word, "near"] if is_near else [word])
@@ -121,9 +134,14 @@ def _varied(pairs: pl.DataFrame, shelf: Shelf, count: int, *, has_goal: bool) ->
     return chosen
 
 
-def _is_same_food(head: str, other: str, unlike: float) -> bool:
-    """Such as bread and toast, or one food under two brands."""
-    return unlike < SAME_MAKE and (are_variants(head, other) or overlap(head, other) > 1)
+def _is_same_food(name: Sequence[str], other: Sequence[str], unlike: float) -> bool:
+    """Such as bread and toast, or rice with and without fat. A name is its head and its terms."""
+    ours, theirs = set(name[1].split()), set(other[1].split())
+    if len(ours & theirs) >= max(SAME_NAME * len(ours | theirs), 3):
+        return True
+    return unlike < SAME_MAKE and (
+        are_variants(name[0], other[0]) or overlap(name[0], other[0]) > 1
+    )
 
 
 def _shown(pairs: pl.DataFrame, goals: Sequence[Goal], *more: pl.Expr) -> pl.DataFrame:
@@ -146,11 +164,16 @@ def for_food(
 def for_person(shelf: Shelf, person: Person, goals: Sequence[Goal], count: int) -> pl.DataFrame:
     """The best swap for each of the foods that a person eats most, by how much it changes."""
     foods = person.foods.drop_nulls(["food", "food_name"])
+    if HEALTHIER in goals:
+        foods = foods.filter(~is_wholesome())
     # Water is logged most often, but what gives the most energy has the most to change.
     energy = pl.col("times") * (pl.col("calories") * pl.col("servings")).fill_null(0)
     rank = pl.min_horizontal(energy.rank("ordinal", descending=True), pl.int_range(pl.len()) + 1)
     foods = foods.sort(rank, maintain_order=True).head(max(FOODS_REVIEWED, 2 * count))
     pairs = _candidates(shelf, foods, goals, person, CANDIDATES // 2)
+    # Unasked advice keeps to foods that are easy to come by.
+    people = shelf.foods["people"].to_numpy()
+    pairs = pairs.filter(people[pairs["place"].to_numpy()] >= np.median(people[shelf.is_original]))
     per_day = foods["times"].to_numpy()[pairs["row"].to_numpy()] / person.days
     pairs = pairs.with_columns(times_per_day=per_day)
     if not goals:

@@ -13,34 +13,32 @@ from scipy import sparse
 
 from diet2vec_assets.hierarchy.arrays import Floats, Ints, Sparse
 
-MOST_FOODS, MOST_WORDS = 600, 500  # that serve as features
+MOST_FOODS, MOST_WORDS = 400, 600  # that serve as features
 PENALTY = 25.0
 HABIT_PRIOR = 10  # people's worth of belief that a food is as habit-forming as its word
 
 
 def daily_rates(items: pl.DataFrame, row: str, shape: tuple[int, int]) -> Sparse:
     """The share of each `row`'s days on which it has each `food`. Null foods count as days."""
-    days = items.group_by(row).agg(days=pl.col("dated").n_unique())
-    rates = (
-        items.select(row, "dated", "food")
-        .drop_nulls()
-        .unique()
-        .group_by(row, "food")
-        .len()
-        .join(days, on=row)
-    )
-    values = (rates["len"] / rates["days"]).to_numpy().astype(np.float32)
-    return sparse.csr_array((values, (rates[row].to_numpy(), rates["food"].to_numpy())), shape)
+    days = items.select(row, "dated").unique()[row].to_numpy()
+    eaten = items.select(row, "dated", "food").drop_nulls().unique()
+    rows = eaten[row].to_numpy()
+    shares = (1 / np.bincount(days)[rows]).astype(np.float32)
+    return sparse.csr_array((shares, (rows, eaten["food"].to_numpy())), shape)
 
 
 def _halves(items: pl.DataFrame, foods: int) -> Sparse:
     """Rows 2i and 2i + 1 are one person's alternate days, or meals if few have two days."""
-    days = items.group_by("person").agg(pl.col("dated").n_unique())["dated"]
-    part = pl.col("dated" if (days > 1).sum() > len(days) / 10 else "meal")
-    halves = items.with_columns(half=part.rank("dense").over("person") % 2)
-    halves = halves.filter(pl.col("half").min().over("person") == 0)
-    halves = halves.with_columns(row=2 * (pl.col("person").rank("dense") - 1) + pl.col("half"))
-    return daily_rates(halves, "row", (2 * halves["person"].n_unique(), foods))
+    parts = items.select("person", "dated").unique()
+    if len(parts) < 1.1 * parts["person"].n_unique():
+        parts = items.select("person", "meal").unique()
+    rows = (
+        parts.sort(parts.columns)
+        .filter(pl.col("person").is_duplicated())
+        .with_columns(row=2 * pl.col("person").rle_id() + pl.int_range(pl.len()) % 2)
+    )
+    halves = items.join(rows, on=parts.columns)
+    return daily_rates(halves, "row", (2 * rows["person"].n_unique(), foods))
 
 
 def _feature_map(rates: Sparse, words: Ints) -> Sparse:
@@ -56,7 +54,7 @@ def _feature_map(rates: Sparse, words: Ints) -> Sparse:
 def _features(rates: Sparse, feature_map: Sparse) -> Sparse:
     roots = (rates @ feature_map).sqrt()
     lengths = np.sqrt((roots * roots).sum(axis=1)).clip(1e-6)
-    return sparse.diags_array(1 / lengths) @ roots
+    return sparse.diags_array(1 / lengths, dtype=np.float32) @ roots
 
 
 def _habits(before: Sparse, after: Sparse, words: Ints) -> Floats:
