@@ -50,7 +50,8 @@ def main():
             wall.append(1000 * (time.perf_counter() - started[0]))
             cpu.append(1000 * (time.process_time() - started[1]))
         print(
-            f"{label:13} median {median(wall):.0f} ms ({median(cpu):.0f} of CPU), most {max(wall):.0f}"
+            f"{label:13} median {median(wall):.0f} ms ({median(cpu):.0f} of CPU), "
+            f"most {max(wall):.0f}"
         )
 
     for command in (

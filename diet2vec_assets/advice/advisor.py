@@ -1,5 +1,6 @@
 """The Python API for advice."""
 
+import logging
 import os
 from collections.abc import Sequence
 from functools import cached_property
@@ -23,8 +24,12 @@ from diet2vec_assets.store.home import Home
 
 if TYPE_CHECKING:
     from diet2vec_assets.advice.assignment import Assignment, Paths
+    from diet2vec_assets.healthiness.scorer import Scorer
 
 Key = str | int
+PERCEPTION = "healthiness_model"
+
+log = logging.getLogger("diet2vec")
 
 
 class Advisor:
@@ -59,7 +64,10 @@ class Advisor:
         foods = [foods] if isinstance(foods, str) else foods
         if not foods:
             raise Refusal("Name at least one food of the meal.")
-        found = pl.concat([_worded(self._shelf.find(food)) for food in foods])
+        found = pl.concat(
+            _worded(self._shelf.find(food)).select("food_name", "food", "_centroid")
+            for food in foods
+        )
         return self._shown(self._similar_meals.to(found, _checked(count)), "meal")
 
     def similar_users(self, user: Key, *, count: int = 10) -> pl.DataFrame:
@@ -73,28 +81,20 @@ class Advisor:
         user: Key | None = None,
         goal: str | Sequence[str] = (),
         count: int = 5,
+        perceived: bool = True,
     ) -> pl.DataFrame:
         """Substitutes, with the nutrients of their portion and the change in each.
 
         With a `food`, its best substitutes, suited to the `user` if there is one. With only a
         `user`, one swap for each of the foods that they eat most, from the one that matters most;
         the goal is then "healthier" unless another is given. Every swap meets every goal.
+
+        Asking for "healthier" adds how healthy both foods are `perceived` to be, which plays no
+        part in the choice. Its model is downloaded once; without it the scores are null.
         """
         goals = self._goals([goal] if isinstance(goal, str) else goal)
-        person = None if user is None else self._people.person(user, self._shelf)
-        if food is None:
-            if person is None:
-                raise Refusal("Name a food to swap, or a user whose foods to go through.")
-            goals = goals or ([] if self._unknown_nutrients(HEALTHIER) else [HEALTHIER])
-            return self._shown(swaps.for_person(self._shelf, person, goals, _checked(count)))
-        found = _worded(self._shelf.find(food, person.foods if person else None))
-        for aim in goals:
-            if lacking := [name for name in aim.needs if found[name][0] is None]:
-                name = found["food_name"][0]
-                raise Refusal(f"Its {lacking[0]} is unknown, so no swap can improve on it.", name)
-        if person and len(own := person.foods.filter(pl.col(NUMBER) == found[NUMBER][0])):
-            found = own
-        return self._shown(swaps.for_food(self._shelf, found, goals, person, _checked(count)))
+        rows = self._shown(self._swaps(food, user, goals, _checked(count)))
+        return self._with_perception(rows) if perceived and HEALTHIER in goals else rows
 
     def recommend(self, user: Key, slot: str | None = None, *, count: int = 4) -> pl.DataFrame:
         """`count` meals for this slot, or for each, half `familiar` and half `new`."""
@@ -105,6 +105,24 @@ class Advisor:
             familiar, menu = familiar.filter(wanted), menu.filter(wanted)
         new = recommendations.new(self._shelf, menu, person, count)
         return self._shown(recommendations.mixed(familiar, new, count), "meal")
+
+    def _swaps(
+        self, food: Key | None, user: Key | None, goals: list[Goal], count: int
+    ) -> pl.DataFrame:
+        person = None if user is None else self._people.person(user, self._shelf)
+        if food is None:
+            if person is None:
+                raise Refusal("Name a food to swap, or a user whose foods to go through.")
+            goals = goals or ([] if self._unknown_nutrients(HEALTHIER) else [HEALTHIER])
+            return swaps.for_person(self._shelf, person, goals, count)
+        found = _worded(self._shelf.find(food, person.foods if person else None))
+        for aim in goals:
+            if lacking := [name for name in aim.needs if found[name][0] is None]:
+                name = found["food_name"][0]
+                raise Refusal(f"Its {lacking[0]} is unknown, so no swap can improve on it.", name)
+        if person and len(own := person.foods.filter(pl.col(NUMBER) == found[NUMBER][0])):
+            found = own
+        return swaps.for_food(self._shelf, found, goals, person, count)
 
     @cached_property
     def _people(self) -> People:
@@ -125,6 +143,28 @@ class Advisor:
     @cached_property
     def _similar_people(self) -> SimilarPeople:
         return SimilarPeople(self._builds)
+
+    @cached_property
+    def _scorer(self) -> "Scorer | None":
+        from diet2vec_assets.healthiness.scorer import Scorer
+
+        try:
+            return Scorer.load(ensure(self._home, PERCEPTION)[PERCEPTION], self._home.path)
+        except (Refusal, OSError) as error:
+            log.warning("Perceived healthiness is left out. %s", error)
+            return None
+
+    def _with_perception(self, rows: pl.DataFrame) -> pl.DataFrame:
+        if rows.is_empty() or self._scorer is None:
+            unknown = pl.lit(None, pl.Float64)
+            source = pl.lit(None, pl.String)
+            return rows.with_columns(
+                perceived=unknown, for_perceived=unknown, ratings_source=source
+            )
+        ours, theirs = (self._scorer.score(rows[f"{p}food_name"].to_list()) for p in ("", FOR))
+        return rows.with_columns(
+            ours["perceived"], theirs["perceived"].alias(f"{FOR}perceived"), ours["ratings_source"]
+        )
 
     def _unknown_nutrients(self, goal: Goal) -> list[str]:
         return [name for name in goal.needs if name not in self._builds["foods"].facts["nutrients"]]

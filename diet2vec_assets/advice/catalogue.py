@@ -1,5 +1,6 @@
 """Any food of a home, with its nutrients, word and vector."""
 
+import re
 from collections.abc import Mapping
 from functools import cached_property
 
@@ -36,22 +37,30 @@ class Catalogue:
         shown = shown.select(NUMBER, "food_id", "food_name")
         return shown if self.size > MOST_FOODS_HELD else shown.collect().lazy()
 
-    def with_id(self, food_id: str) -> pl.Series:
-        """The number of this food, or none."""
-        return self._names.filter(pl.col("food_id") == food_id).select(NUMBER).collect()[NUMBER]
+    def exactly(self, text: str) -> pl.Series:
+        """The numbers of the food with this id, and then of those with this name."""
+        name = pl.col("food_name")
+        as_long = self._names.filter(name.str.len_bytes() == len(text.encode()))
+        by_id, as_long_names = pl.collect_all(
+            [
+                self._names.filter(pl.col("food_id") == text).select(NUMBER),
+                as_long.select(NUMBER, "food_name"),
+            ]
+        )
+        named = as_long_names.filter(name.str.to_lowercase() == text.lower())
+        return by_id[NUMBER].append(named[NUMBER])
 
     def holding(self, spellings: list[list[str]], count: int) -> pl.DataFrame:
         """The shortest names that hold a spelling of each stem, or of as many as any does."""
         found = self._names.select(NUMBER, "food_name")
         for near in sorted(spellings, key=lambda near: -max(map(len, near))):
-            begins = [stem.removesuffix("y") or stem for stem in near]  # "berry" in "berries"
-            holds = pl.col("food_name").str.contains_any(begins, ascii_case_insensitive=True)
+            begins = (re.escape(stem.removesuffix("y")) for stem in near)  # "berry" in "berries"
+            holds = pl.col("food_name").str.contains(f"(?i){'|'.join(begins)}")
             if len(narrower := found.filter(holds).collect()):
                 found = narrower.lazy()
         length = pl.col("food_name").str.len_bytes()
-        return (
-            found.drop_nulls().bottom_k(count, by=[length, NUMBER]).collect().sort(length, NUMBER)
-        )
+        shortest = found.drop_nulls().bottom_k(count, by=[length, NUMBER])
+        return shortest.collect().sort(length, NUMBER)
 
     def read(self, numbers: Ints) -> pl.DataFrame:
         """These foods from the disk, in the order of their numbers."""

@@ -15,7 +15,7 @@ from diet2vec_assets.store.builds import Build
 MOST_ENTRIES = 600_000
 LEAST_SHARDS = 8  # so that no one month speaks for the year
 AMOUNTS = ("servings", "grams", "calories")
-RECENT_MONTHS = 6
+RECENT_MONTHS = 4
 MEAL_COLUMNS = (*DAY_KEY, "slot", "calories", "_foods")
 
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from diet2vec_assets.advice.roles import A_DAY
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.healthiness.nutrient_score import SCORE_NEEDS, TO_LIMIT, nutrient_score
+from diet2vec_assets.healthiness.nutrient_score import SCORE_NEEDS, TO_LIMIT
 
 FOR = "for_"  # starts the name of a column that describes the food being replaced
 SCORE = "nutrient_score"
@@ -81,9 +81,7 @@ SPELLINGS = {
 
 def is_wholesome() -> pl.Expr:
     """Such as fruit, vegetables, pulses and whole grains, which nobody need be talked out of."""
-    return ((nutrient_score() >= 66) & (pl.col("fiber_g") >= pl.col("calories") / 80)).fill_null(
-        False
-    )
+    return ((pl.col(SCORE) >= 66) & (pl.col("fiber_g") >= pl.col("calories") / 80)).fill_null(False)
 
 
 def _plain(text: str) -> str:

@@ -10,10 +10,11 @@ from diet2vec_assets.advice import diary, dishes
 from diet2vec_assets.advice.catalogue import Catalogue
 from diet2vec_assets.advice.copies import with_originals
 from diet2vec_assets.advice.names import with_terms
-from diet2vec_assets.advice.portions import UNLOGGED, usual_portions
+from diet2vec_assets.advice.portions import UNLOGGED, has_too_few_calories, usual_portions
 from diet2vec_assets.advice.roles import Roles, meal_traits, own_traits
-from diet2vec_assets.advice.shelf import DISHES, SHELF, placed, to_arrays, words_of_places
+from diet2vec_assets.advice.shelf import DISHES, SHELF, flags, placed, to_arrays, words_of_places
 from diet2vec_assets.advice.tastes import Tastes
+from diet2vec_assets.healthiness.nutrient_score import nutrient_score
 from diet2vec_assets.hierarchy.arrays import NO_WORD, Floats, Ints
 from diet2vec_assets.layout import DAY_KEY
 from diet2vec_assets.stages import meal_level, vectors
@@ -21,7 +22,7 @@ from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Build, Report
 
-MOST_FOODS = 15_000
+MOST_FOODS = 10_000
 LEAST_PER_WORD = 2
 
 
@@ -45,6 +46,7 @@ def build(step: Step) -> Report:
     entries = diary.in_servings(amounts, shelf)
     shelf = (
         with_terms(shelf)
+        .with_columns(*flags(), nutrient_score(), is_sound=~has_too_few_calories())
         .with_columns(people=people[shelf[NUMBER].to_numpy()])
         .join(usual_portions(entries, NUMBER), on=NUMBER, how="left")
         .with_columns(pl.col(name).fill_null(value) for name, value in UNLOGGED.items())

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import permutations
 
+import numpy as np
 import polars as pl
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
@@ -15,7 +16,8 @@ from diet2vec_assets.hierarchy.terms import TERM, stem
 ENOUGH_COVER = 0.5
 MISSPELLED, BEGUN = 0.85, 0.7  # what such a term counts for, beside an exact one
 FILLER_WEIGHT = 0.1
-MOST_CANDIDATES = 150
+CLOSE_SCORE = 4.8  # every term is there, though it may be misspelled
+MOST_CANDIDATES = 80
 MOST_TERMS = 12
 # Stems that name one food on the two sides of the Atlantic, or in speech and in a code list.
 SYNONYMS = (
@@ -25,17 +27,17 @@ SYNONYMS = (
 SAME = {a: b for pair in SYNONYMS.split(", ") for a, b in permutations(pair.split())}
 
 
+def _stems(text: pl.Expr) -> pl.Expr:
+    terms = text.str.to_lowercase().str.extract_all(TERM)
+    return terms.list.eval(stem(pl.element())).list.join(" ").fill_null("")
+
+
 def with_terms(foods: pl.DataFrame) -> pl.DataFrame:
     """With the stems of each `food_name`: all its `terms`, and the `head` before any comma."""
-
-    def stems(text: pl.Expr) -> pl.Expr:
-        terms = text.str.to_lowercase().str.extract_all(TERM)
-        return terms.list.eval(stem(pl.element())).list.join(" ").fill_null("")
-
     name = pl.col("food_name")
     # "Brand - Food" and "Food (Brand)" are how crowd-sourced tables write a name.
     head = name.str.replace(r"^[^,]+? - (.*\p{L})", "$1").str.extract(r"^\W*([^,(]*)")
-    return foods.with_columns(terms=stems(name), head=stems(head))
+    return foods.with_columns(terms=_stems(name), head=_stems(head))
 
 
 def is_slip(term: str, other: str) -> bool:
@@ -68,17 +70,18 @@ class Finder:
         self._foods = foods
 
     @cached_property
-    def _uses(self) -> pl.DataFrame:
+    def _rows(self) -> dict[str, list[int]]:
+        """The foods that have each term."""
         terms = self._foods.select(term=pl.col("terms").str.split(" ")).with_row_index("row")
-        return terms.explode("term", empty_as_null=False)
+        return dict(terms.explode("term", empty_as_null=False).group_by("term").agg("row").rows())
 
     @cached_property
     def _vocabulary(self) -> list[str]:
-        return self._uses["term"].unique().sort().to_list()
+        return sorted(self._rows)
 
     def spellings(self, text: str) -> dict[str, dict[str, float]]:
         """For each term of a text, the known terms that it may mean, and what each counts for."""
-        terms = with_terms(pl.DataFrame({"food_name": [text]}))["terms"][0].split()
+        terms = pl.select(_stems(pl.lit(text))).item().split()
         found: dict[str, dict[str, float]] = {}
         for term in terms[:MOST_TERMS]:
             near = self._near(term) | ({SAME[term]: MISSPELLED} if term in SAME else {})
@@ -98,25 +101,27 @@ class Finder:
 
     def _parts(self, term: str) -> list[str]:
         """ "hot" and "dog" for "hotdog"."""
-        known = set(self._vocabulary)
         splits = ([term[:cut], term[cut:]] for cut in range(3, len(term) - 2))
-        return next((parts for parts in splits if known.issuperset(parts)), [])
+        return next((parts for parts in splits if self._rows.keys() >= set(parts)), [])
 
-    def ranked(self, text: str, others: Callable[[list[list[str]]], pl.DataFrame]) -> pl.DataFrame:
+    def ranked(
+        self, text: str, others: Callable[[list[list[str]], int], pl.DataFrame] | None = None
+    ) -> pl.DataFrame:
         """Foods from the best match on, with the share of the text that each has in `cover`.
 
-        `others` gives further foods to consider, for the spellings of each term.
+        If none has every term, `others` gives more foods, for the spellings of each term.
         """
         spellings = self.spellings(text)
-        pairs = [(other, term) for term, near in spellings.items() for other in near]
-        wanted = pl.DataFrame(pairs, {"term": pl.String, "meant": pl.String}, orient="row")
-        weight = pl.when(pl.col("meant").is_in(FILLER)).then(1).otherwise(10)
-        hits = self._uses.join(wanted, on="term").unique(["row", "meant"])
-        counted = hits.group_by("row").agg(hits=weight.sum())
-        rows = counted.top_k(MOST_CANDIDATES, by=["hits", "row"], reverse=[False, True])["row"]
         telling = [list(near) for term, near in spellings.items() if term not in FILLER]
-        further = with_terms(others(telling)).with_columns(people=0)
-        foods = pl.concat([self._foods[rows.sort()], further], how="diagonal_relaxed")
+        hits = np.zeros(len(self._foods))
+        for term, near in spellings.items():
+            rows = [row for other in near for row in self._rows.get(other, [])]
+            hits[rows] += FILLER_WEIGHT / MOST_TERMS if term in FILLER else 1
+        best = np.flatnonzero(hits)
+        foods = self._foods[best[np.argsort(-hits[best], stable=True)[:MOST_CANDIDATES]]]
+        if others and hits.max(initial=0) < len(telling):
+            further = with_terms(others(telling, MOST_CANDIDATES)).with_columns(people=0)
+            foods = pl.concat([foods, further], how="diagonal_relaxed")
         scores = [_match(spellings, *row) for row in foods.select("terms", "head", "people").rows()]
         scored = pl.DataFrame(scores, {"score": pl.Float64, "cover": pl.Float64}, orient="row")
         return foods.hstack(scored).sort("score", descending=True, maintain_order=True)

@@ -25,8 +25,10 @@ class SimilarFoods:
 
     def to(self, food: pl.DataFrame, count: int) -> pl.DataFrame:
         point = vectors.with_gaps(food)[0] * self._weights
-        distances = np.sqrt(np.nansum((self._points - point) ** 2, axis=1))
-        order = np.argsort(distances, stable=True)
+        known = ~np.isnan(point)
+        gaps = self._points[:, known] - point[known]
+        distances = np.sqrt(np.einsum("ij,ij->i", gaps, gaps))
+        order = np.argsort(distances, stable=True)[: count + 1]
         shown = self._foods.select("food_id", "food_name", "word", "serving_g", *NUTRIENTS)
         return (
             shown.with_columns(distance=pl.Series(distances, dtype=pl.Float64).round(4))[order]

@@ -8,6 +8,7 @@ import polars as pl
 from rapidfuzz import fuzz, process
 
 from diet2vec_assets.advice import diary
+from diet2vec_assets.advice.abstinence import avoided
 from diet2vec_assets.advice.shelf import NAMES_SUGGESTED, Shelf
 from diet2vec_assets.advice.tastes import daily_rates
 from diet2vec_assets.errors import Refusal
@@ -15,7 +16,7 @@ from diet2vec_assets.hierarchy.arrays import Floats
 from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.store.builds import Build
 
-LIKING = (-4, 1)  # the range of its log, so that a dislike can veto but a liking only nudge
+LIKING = (-4, 1)  # the range of its log: a dislike weighs heavily, but a liking only nudges
 RARE = 2e-3  # a daily rate under which a ratio of rates is noise
 
 
@@ -67,12 +68,10 @@ class People:
         expected = shelf.tastes.predict(rates)[0]
         theirs, everyone = (np.bincount(shelf.words, r) for r in (expected, shelf.tastes.average))
         liking = np.log((theirs.clip(0) + RARE) / (everyone + RARE)).clip(*LIKING)
-        return Person(
-            meals,
-            items,
-            entries,
-            foods.drop("servings").join(habits, on=NUMBER).sort(-pl.col("times").cast(int), NUMBER),
-            meals.select("date", "day").n_unique(),
-            expected.clip(0),
-            liking[shelf.words].astype(np.float32),
-        )
+        liking = liking[shelf.words]
+        foods = foods.drop("servings").join(habits, on=NUMBER)
+        foods = foods.sort("times", NUMBER, descending=True)
+        days = meals.select("date", "day").n_unique()
+        for kind in avoided(foods, days):
+            liking[shelf.foods[kind].arg_true()] = -np.inf
+        return Person(meals, items, entries, foods, days, expected.clip(0), liking)

@@ -5,19 +5,19 @@ import polars as pl
 
 from diet2vec_assets.advice import dishes
 from diet2vec_assets.advice.people import RARE, Person
-from diet2vec_assets.advice.portions import AS_EATEN, as_eaten, is_alcoholic
+from diet2vec_assets.advice.portions import AS_EATEN, as_eaten
 from diet2vec_assets.advice.shelf import Shelf
 from diet2vec_assets.layout import DAY_KEY, NUTRIENTS
 from diet2vec_assets.stages.foods import NUMBER
 
-FOOD = ("food_id", "food_name", "_centroid", "serving_g", *NUTRIENTS)
+FOOD = ("food_id", "food_name", "_centroid", "is_alcoholic", "serving_g", *NUTRIENTS)
 PLURALS = {"breakfast": "breakfasts", "lunch": "lunches", "dinner": "dinners", "snack": "snacks"}
 ANY_MEAL = "meal"  # the slot of a meal with neither a known label nor a time
 
 
 def served(items: pl.DataFrame) -> pl.DataFrame:
     """The foods of each `dish` as eaten, its main one first. Advice never serves alcohol."""
-    items = as_eaten(items.filter(~is_alcoholic()).drop_nulls("food_name"))
+    items = as_eaten(items.filter(~pl.col("is_alcoholic")).drop_nulls("food_name"))
     return items.sort(
         "dish", "calories", "food_id", descending=[False, True, False], nulls_last=True
     )
@@ -91,7 +91,7 @@ def new(shelf: Shelf, offered: pl.DataFrame, person: Person, count: int) -> pl.D
             # One food that they would not touch spoils a dish.
             score=(pl.col("appeal") * pl.col("share")).sum() + 0.5 * pl.col("liking").min(),
         )
-        .filter(pl.col("had").is_null(), pl.col("known") < 0.5)
+        .filter(pl.col("had").is_null(), pl.col("known") < 0.5, pl.col("score").is_finite())
         .with_columns(
             pl.col("score")
             + 0.3 * pl.col("times").log()

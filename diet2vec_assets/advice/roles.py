@@ -1,6 +1,7 @@
 """The part that a food plays in meals, and how well one food can stand in for another."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -126,14 +127,23 @@ class Roles:
         np.copyto(filled[:, : own.shape[1]], own, where=np.isfinite(own))
         return filled
 
+    @cached_property
+    def _blocks(self) -> list[Floats]:
+        """Each block with its squares, so that one product gives squared distances."""
+        blocks = np.split(self.traits, self.ends[:-1], axis=1)
+        return [np.vstack([-2 * b.T, _squares(b), np.ones(len(b), np.float32)]) for b in blocks]
+
     def distances(self, traits: Floats, words: Ints, *, has_goal: bool) -> Floats:
         """These foods by the shelf's: how badly each would do in their place."""
-        weights = WEIGHTS | (WITH_A_GOAL if has_goal else {})
-        total: Floats = COMPANION_COST * self.companions[words].toarray()[:, self.words]
-        for weight, start, end in zip(weights.values(), [0, *self.ends], self.ends, strict=False):
-            ours, theirs = traits[:, start:end], self.traits[:, start:end]
-            squares = -2 * ours @ theirs.T
-            squares += np.einsum("ij,ij->i", theirs, theirs)
-            squares += np.einsum("ij,ij->i", ours, ours)[:, None]
-            total += weight * np.sqrt(np.abs(squares, out=squares), out=squares)
+        weights = (WEIGHTS | (WITH_A_GOAL if has_goal else {})).values()
+        total: Floats = (COMPANION_COST * self.companions[words].toarray()).take(self.words, axis=1)
+        blocks = np.split(traits, self.ends[:-1], axis=1)
+        for weight, ours, theirs in zip(weights, blocks, self._blocks, strict=True):
+            ours = np.column_stack([ours, np.ones(len(ours), np.float32), _squares(ours)])
+            squares = weight**2 * ours @ theirs
+            total += np.sqrt(np.abs(squares, out=squares), out=squares)
         return total
+
+
+def _squares(rows: Floats) -> Floats:
+    return np.asarray(np.einsum("ij,ij->i", rows, rows))

@@ -9,8 +9,10 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from diet2vec_assets.advice import abstinence
 from diet2vec_assets.advice.catalogue import Catalogue
-from diet2vec_assets.advice.names import ENOUGH_COVER, MOST_CANDIDATES, Finder, with_terms
+from diet2vec_assets.advice.names import CLOSE_SCORE, ENOUGH_COVER, Finder, with_terms
+from diet2vec_assets.advice.portions import is_alcoholic
 from diet2vec_assets.advice.roles import Roles
 from diet2vec_assets.advice.stages import INDEX
 from diet2vec_assets.advice.tastes import Tastes
@@ -24,12 +26,22 @@ NAMES_SUGGESTED = 5
 SPARSE_PARTS = ("data", "indices", "indptr", "shape")
 
 
+def flags() -> list[pl.Expr]:
+    return [is_alcoholic().alias("is_alcoholic"), *abstinence.kinds()]
+
+
+def _places(numbers: Ints, shelf: pl.DataFrame) -> Ints:
+    """The row of each food on the shelf, or -1."""
+    rows = np.zeros(max(numbers.max(initial=0), shelf[NUMBER].to_numpy().max()) + 1, np.int32)
+    rows[shelf[NUMBER].to_numpy()] = np.arange(1, len(shelf) + 1)
+    return np.asarray(rows[numbers] - 1)
+
+
 def placed(rows: pl.DataFrame, shelf: pl.DataFrame, words: Ints) -> pl.DataFrame:
     """With each row's place as `food`: on the shelf, or else that of the rest of its word."""
-    on_shelf = pl.col(NUMBER).replace_strict(shelf[NUMBER], np.arange(len(shelf)), default=None)
-    word = pl.lit(pl.Series(words, dtype=pl.Int64))
-    rest = pl.when(word != NO_WORD).then(word + len(shelf))
-    return rows.with_columns(food=pl.coalesce(on_shelf, rest).cast(pl.Int64))
+    places = _places(rows[NUMBER].to_numpy(), shelf)
+    food = pl.Series("food", np.where(places < 0, len(shelf) + words, places), pl.Int64)
+    return rows.with_columns(food.scatter(np.flatnonzero(words == NO_WORD), None))
 
 
 def words_of_places(shelf: pl.DataFrame, words: int) -> Ints:
@@ -65,8 +77,11 @@ class Shelf:
         self.tastes = Tastes(*(_restored(arrays, field.name) for field in fields(Tastes)))
         self.words = words_of_places(self.foods, builds["food_words"].facts["words"])
         self.catalogue = Catalogue(builds)
-        self.is_original = self.foods["original"].to_numpy() == np.arange(len(self.foods))
-        people = pl.col("people") * self.is_original
+        is_original = self.foods["original"].to_numpy() == np.arange(len(self.foods))
+        self.is_offered = is_original & self.foods["is_sound"].to_numpy()
+        eaters = self.foods["people"].to_numpy()
+        self.is_common = eaters >= np.median(eaters[is_original])
+        people = pl.col("people") * is_original
         self._finder = Finder(self.foods.select(NUMBER, "food_name", "terms", "head", people))
 
     @cached_property
@@ -74,47 +89,44 @@ class Shelf:
         return self.foods["food_name"].str.to_lowercase()
 
     def take(self, numbers: Ints) -> pl.DataFrame:
-        """Any foods with their usual `servings` and their place, in the order of their numbers."""
-        wanted = pl.Series(numbers, dtype=pl.Int32).unique()
-        rows = self.foods.filter(pl.col(NUMBER).is_in(wanted.implode()))
-        if len(rows) < len(wanted):
-            rest = wanted.filter(~wanted.is_in(rows[NUMBER].implode())).to_numpy()
-            others = with_terms(self.catalogue.take(rest)).with_columns(servings=1.0)
-            rows = pl.concat([rows, others], how="diagonal")
-        return placed(rows, self.foods, rows["_centroid"].to_numpy()).sort(NUMBER)
+        """Any foods, with their place, in the order of their numbers."""
+        numbers = np.unique(numbers)
+        places = _places(numbers, self.foods)
+        if (places >= 0).all():
+            rows = self.foods[places]
+        else:
+            rows = self.catalogue.take(numbers).with_columns(*flags())
+            # What only the shelf knows is null for the others.
+            index = pl.Series(places).replace(-1, None)
+            rows = rows.hstack(self.foods.drop(rows.columns).select(pl.all().gather(index)))
+        return placed(rows, self.foods, rows["_centroid"].to_numpy())
 
     def find(self, food: str | int, own: pl.DataFrame | None = None) -> pl.DataFrame:
         """One food by its id or name. One person's `own` foods, however private, come first."""
         text = " ".join(str(food).split())
         number = None if own is None else _among_own(text, own)
         if number is None:
-            number = self._exactly(text, by_name=isinstance(food, str))
-        if number is None:
-            number = self._loosely(text)
-        return self.take(np.array([number]))
+            number = self._exactly(text)
+        if number is None and (not isinstance(food, str) or text.isdecimal()):
+            raise Refusal(f"There is no food with the id {text}. A name will do as well.")
+        return self.take(np.array([self._loosely(text) if number is None else number]))
 
-    def _exactly(self, text: str, *, by_name: bool) -> int | None:
+    def _exactly(self, text: str) -> int | None:
         found = self.foods[NUMBER].filter(self.foods["food_id"] == text)
-        if found.is_empty() and by_name:
+        if found.is_empty():
             found = self.foods[NUMBER].filter(self._lower_names == text.lower())
         if found.is_empty() and self.catalogue.size > len(self.foods):
-            found = self.catalogue.with_id(text)
+            found = self.catalogue.exactly(text)
         return None if found.is_empty() else int(found[0])
 
     def _loosely(self, text: str) -> int:
-        ranked = self._finder.ranked(text, self._holding)
-        exact = ranked.filter(pl.col("food_name").str.to_lowercase() == text.lower())
-        matches = pl.concat([exact, ranked.filter(pl.col("cover") >= ENOUGH_COVER)])
-        if len(matches):
+        is_whole = self.catalogue.size == len(self.foods)
+        ranked = self._finder.ranked(text, None if is_whole else self.catalogue.holding)
+        if len(matches := ranked.filter(pl.col("cover") >= ENOUGH_COVER)):
             return int(matches[NUMBER][0])
         names = [*ranked["food_name"].head(3), *self._finder.nearest_names(text, NAMES_SUGGESTED)]
         nearest = "; ".join(list(dict.fromkeys(names))[:NAMES_SUGGESTED])
         raise Refusal(f"There is no food like {text!r}. The nearest names are: {nearest}.")
-
-    def _holding(self, spellings: list[list[str]]) -> pl.DataFrame:
-        if self.catalogue.size == len(self.foods) or not spellings:
-            return self.foods.select(NUMBER, "food_name").clear()
-        return self.catalogue.holding(spellings, MOST_CANDIDATES)
 
 
 def _among_own(text: str, own: pl.DataFrame) -> int | None:
@@ -124,7 +136,7 @@ def _among_own(text: str, own: pl.DataFrame) -> int | None:
     )
     if len(exact):
         return int(exact[NUMBER][0])
-    foods = named.select(NUMBER, "food_name", "terms", "head", people="times")
-    ranked = Finder(foods).ranked(text, lambda _: foods.clear())
-    close = ranked.filter(pl.col("cover") > 0.8, pl.col("score") > 4.8)
+    foods = with_terms(named.select(NUMBER, "food_name", people="times"))
+    ranked = Finder(foods).ranked(text)
+    close = ranked.filter(pl.col("score") > CLOSE_SCORE)
     return int(close[NUMBER][0]) if len(close) else None

@@ -16,6 +16,7 @@ STAGES = [
         FOODS,
         optional=(*DIARY, "meal_encoder"),
         settings=("seed",),
+        revision=2,
     ),
     Stage(
         "swap_scores",

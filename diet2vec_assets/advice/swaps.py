@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from diet2vec_assets.advice.goals import FOR, HEALTHIER, SCORE, Goal, is_wholesome
-from diet2vec_assets.advice.names import are_variants, overlap
+from diet2vec_assets.advice.names import are_variants, overlap, with_terms
 from diet2vec_assets.advice.people import Person
-from diet2vec_assets.advice.portions import AS_EATEN, as_eaten, has_too_few_calories, is_alcoholic
+from diet2vec_assets.advice.portions import AS_EATEN, as_eaten
 from diet2vec_assets.advice.roles import POPULARITY_GAIN, own_traits
 from diet2vec_assets.advice.shelf import Shelf
 from diet2vec_assets.healthiness.nutrient_score import nutrient_score
@@ -23,9 +23,14 @@ ALIKE_IN_FIVE = 2  # of every five swaps, that may share a word or be variants o
 SAME_MAKE = 0.5  # a distance in nutrients under which a like name is the same food
 SAME_NAME = 0.6  # the share of their terms that two names of one food have in common
 TOO_FAR = 0.62  # of the distance to the average food: beyond it, no goal makes a food a substitute
-FOODS_REVIEWED = 25
+FOODS_REVIEWED = 20
 GOAL_GAIN = 1.0
-SHOWN = ("food_id", "food_name", "word", *AS_EATEN, SCORE)
+SHOWN = ("food_id", "food_name", "word")
+DESCRIBED = (
+    *SHOWN,
+    *("head", "terms", "original", "is_alcoholic"),
+    *("serving_g", "servings", *NUTRIENTS, SCORE),
+)
 
 
 def _traits(shelf: Shelf, foods: pl.DataFrame) -> Floats:
@@ -38,56 +43,47 @@ def _traits(shelf: Shelf, foods: pl.DataFrame) -> Floats:
     return traits
 
 
-def _described(foods: pl.DataFrame) -> pl.DataFrame:
-    kept = (
-        "food_id",
-        "food_name",
-        "word",
-        "head",
-        "terms",
-        "original",
-        "serving_g",
-        "servings",
-        *NUTRIENTS,
+def _completed(foods: pl.DataFrame, goals: Sequence[Goal]) -> pl.DataFrame:
+    """With what the shelf holds ready for its own foods filled in for any others."""
+    if not foods["head"].null_count():
+        return foods
+    plain = with_terms(foods.select("food_name"))
+    foods = foods.with_columns(
+        pl.col("servings").fill_null(1),
+        pl.col("head").fill_null(plain["head"]),
+        pl.col("terms").fill_null(plain["terms"]),
     )
-    return foods.select(*kept, nutrient_score(), alcoholic=is_alcoholic())
+    return foods.with_columns(nutrient_score()) if HEALTHIER in goals else foods
 
 
 def _candidates(
-    shelf: Shelf, foods: pl.DataFrame, goals: Sequence[Goal], person: Person | None, most: int
+    shelf: Shelf, foods: pl.DataFrame, goals: Sequence[Goal], liking: Floats | float, most: int
 ) -> pl.DataFrame:
     """One row for each of these foods (`row`) and each of its substitutes, the best first."""
     roles, traits = shelf.roles, _traits(shelf, foods)
     distances = roles.distances(traits, foods["_centroid"].to_numpy(), has_goal=bool(goals))
-    merit = POPULARITY_GAIN * roles.popularity - distances
-    if person is not None:
-        merit += person.liking[: len(shelf.foods)]
-    merit[:, ~shelf.is_original] = -np.inf
-    most = min(most, int(shelf.is_original.sum()))
-    places = np.argpartition(-merit, most - 1, axis=1)[:, :most].ravel()
+    appeal = np.where(shelf.is_offered, POPULARITY_GAIN * roles.popularity + liking, -np.inf)
+    cost = distances - appeal.astype(np.float32)
+    most = min(most, len(shelf.foods))
+    places = np.argpartition(cost, most - 1, axis=1)[:, :most].ravel()
     rows = np.arange(len(foods)).repeat(most)
-    offered = shelf.foods.drop(vectors.DIMENSIONS)[places]
-    replaced = as_eaten(_described(foods)).select(pl.all().name.prefix(FOR))
-    pairs = (
-        _described(offered)
-        .hstack(replaced[rows])
-        .with_columns(
-            offered["small"],
-            offered["large"],
-            row=rows,
-            place=places,
-            merit=merit[rows, places],
-            distance=distances[rows, places] / distances.mean(axis=1).clip(1e-6)[rows],
-            unlike=roles.difference_in_make(traits[rows], roles.traits[places]),
-        )
-    )
+    replaced = as_eaten(foods.select(DESCRIBED)).select(pl.all().name.prefix(FOR))
+    figures = {
+        "row": rows,
+        "place": places,
+        "merit": -cost[rows, places],
+        "distance": distances[rows, places] / distances.mean(axis=1).clip(1e-6)[rows],
+        "unlike": roles.difference_in_make(traits[rows], roles.traits[places]),
+    }
+    pairs = shelf.foods.select(*DESCRIBED, "small", "large")[places]
+    pairs = pairs.hstack([*replaced[rows], *pl.DataFrame(figures)])
     # The same weight as the food that it replaces, as far as people eat it in that amount.
     same_weight = pl.when(pl.col("serving_g") > 0).then(pl.col(f"{FOR}grams") / pl.col("serving_g"))
     pairs = as_eaten(
         pairs.filter(
+            pl.col("merit").is_finite(),
             pl.col("original").ne_missing(pl.col(f"{FOR}original")),
-            pl.col(f"{FOR}alcoholic") | ~pl.col("alcoholic"),
-            ~has_too_few_calories(),
+            pl.col(f"{FOR}is_alcoholic") | ~pl.col("is_alcoholic"),
         ).with_columns(servings=same_weight.clip("small", "large").fill_null(pl.col("servings")))
     )
     if goals:
@@ -145,36 +141,38 @@ def _is_same_food(name: Sequence[str], other: Sequence[str], unlike: float) -> b
 
 
 def _shown(pairs: pl.DataFrame, goals: Sequence[Goal], *more: pl.Expr) -> pl.DataFrame:
+    score = [SCORE] if HEALTHIER in goals else []
     changes = (
         (pl.col(name) - pl.col(FOR + name)).round(2).alias(f"{name}_change")
-        for name in (*NUTRIENTS, SCORE)
+        for name in (*NUTRIENTS, *score)
     )
     replaced = (FOR + name for name in ("food_id", "food_name", "servings", "grams"))
     names = pl.lit([goal.name for goal in goals], pl.List(pl.String))
-    return pairs.select(*SHOWN, *changes, *replaced, *more).with_columns(goals=names)
+    shown = pairs.select(*SHOWN, *AS_EATEN, *score, *changes, *replaced, *more)
+    return shown.with_columns(goals=names)
 
 
 def for_food(
     shelf: Shelf, food: pl.DataFrame, goals: Sequence[Goal], person: Person | None, count: int
 ) -> pl.DataFrame:
-    pairs = _candidates(shelf, food, goals, person, max(CANDIDATES, 20 * count))
+    liking, most = person.liking[: len(shelf.foods)] if person else 0.0, max(CANDIDATES, 20 * count)
+    pairs = _candidates(shelf, _completed(food, goals), goals, liking, most)
     return _shown(pairs[_varied(pairs, shelf, count, has_goal=bool(goals))], goals)
 
 
 def for_person(shelf: Shelf, person: Person, goals: Sequence[Goal], count: int) -> pl.DataFrame:
     """The best swap for each of the foods that a person eats most, by how much it changes."""
     foods = person.foods.drop_nulls(["food", "food_name"])
-    if HEALTHIER in goals:
-        foods = foods.filter(~is_wholesome())
     # Water is logged most often, but what gives the most energy has the most to change.
     energy = pl.col("times") * (pl.col("calories") * pl.col("servings")).fill_null(0)
     rank = pl.min_horizontal(energy.rank("ordinal", descending=True), pl.int_range(pl.len()) + 1)
     foods = foods.sort(rank, maintain_order=True).head(max(FOODS_REVIEWED, 2 * count))
-    pairs = _candidates(shelf, foods, goals, person, CANDIDATES // 2)
-    # Unasked advice keeps to foods that are easy to come by.
-    people = shelf.foods["people"].to_numpy()
-    pairs = pairs.filter(people[pairs["place"].to_numpy()] >= np.median(people[shelf.is_original]))
-    per_day = foods["times"].to_numpy()[pairs["row"].to_numpy()] / person.days
+    if HEALTHIER in goals:
+        foods = _completed(foods, goals).filter(~is_wholesome())
+    # Advice that was not asked for by name keeps to foods that are easy to come by.
+    liking = np.where(shelf.is_common, person.liking[: len(shelf.foods)], -np.inf)
+    pairs = _candidates(shelf, foods, goals, liking, CANDIDATES // 3)
+    per_day = foods["times"].to_numpy()[pairs["row"].to_numpy()] / max(person.days, 1)
     pairs = pairs.with_columns(times_per_day=per_day)
     if not goals:
         pairs = pairs.filter(pl.col("word") != pl.col(f"{FOR}word")).with_columns(gain=1)

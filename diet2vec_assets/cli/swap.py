@@ -12,8 +12,9 @@ CHANGES = HEADINGS | {
     "sugar_g": "sugar",
     "fiber_g": "fiber",
     "cholesterol_mg": "cholesterol",
-    "nutrient_score": "score",
+    "nutrient_score": "nutrient score",
 }
+LEGEND = "The figures are the changes that one swap makes (sodium and cholesterol in mg)."
 ALWAYS_SHOWN = ("calories", "saturated_fat_g", "sugar_g", "sodium_mg", "protein_g")
 
 
@@ -27,6 +28,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--goal", action="append", default=[], help=f"one of {', '.join(GOALS)}; may be repeated"
     )
+    parser.add_argument(
+        "--no-perceived",
+        dest="perceived",
+        action="store_false",
+        help="with --goal healthier, leave out perceived healthiness and its model download",
+    )
     parser.add_argument("--count", type=int, default=5, help="how many (default: %(default)s)")
 
 
@@ -34,7 +41,9 @@ def main(options: argparse.Namespace) -> None:
     from diet2vec_assets.advice import Advisor
 
     advisor, food = Advisor(options.home), " ".join(options.food) or None
-    rows = advisor.swap(food, user=options.user, goal=options.goal, count=options.count)
+    rows = advisor.swap(
+        food, user=options.user, goal=options.goal, count=options.count, perceived=options.perceived
+    )
     if rows.is_empty():
         name = advisor.food(food, user=options.user)["food_name"][0] if food else "their foods"
         aim = " and meets the goal" if options.goal or not food else ""
@@ -47,7 +56,9 @@ def main(options: argparse.Namespace) -> None:
         print_json(rows.to_dicts())
     elif len(rows):
         print_filled(_table(rows))
-        print("\nThe figures are the change that one swap makes, in kcal, g or (sodium) mg.")
+        print(f"\nGoal: {', '.join(rows['goals'][0]) or 'none'}. {LEGEND}")
+        if "perceived" in rows and (source := rows["ratings_source"][0]):
+            say(f"Perceived healthiness plays no part in the choice. Ratings: {source}.", options)
 
 
 def _table(rows: "pl.DataFrame") -> "pl.DataFrame":
@@ -63,4 +74,9 @@ def _table(rows: "pl.DataFrame") -> "pl.DataFrame":
     columns["try"] = [f"{swap['food_name']}, {portion(swap)}" for swap in swaps]
     for name in dict.fromkeys([*aims, *ALWAYS_SHOWN]):
         columns[CHANGES[name]] = rows[f"{name}_change"].cast(pl.Float64).round(1).to_list()
+    if "perceived" in rows:
+        before, after = (pl.col(name).round().cast(int) for name in ("for_perceived", "perceived"))
+        columns["perceived"] = (
+            rows.select(pl.format("{} to {}", before, after)).to_series().to_list()
+        )
     return pl.DataFrame(columns)
