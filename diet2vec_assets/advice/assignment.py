@@ -115,19 +115,21 @@ def _words(level: str, builds: Mapping[str, Build], stored: Mapping[str, Build])
         "word",
         pl.col("word").replace_strict(*names, return_dtype=pl.String).alias("word_name"),
         pl.when(has_word).then(pl.col("distance", "margin", "next_word")),
-        recognised=has_word & (pl.col("distance") ** 2 <= centroids.facts["far"]),
+        recognised=has_word & (pl.col("distance") ** 2 <= pl.col("known") * centroids.facts["far"]),
     )
 
 
 def _margins(rows: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
     points = vectors.with_gaps(rows) * vocabulary.weights
     index, squares = neighbours(points, vocabulary.centroids, min(2, len(vocabulary)))
-    distances = np.sqrt(squares.clip(0))
+    distances, spread = np.sqrt(squares.clip(0)), vocabulary.centroids.var(axis=0) + 1e-9
     columns = pl.DataFrame(
         {
             "distance": distances[:, 0],
             "margin": distances[:, -1] - distances[:, 0],
             "next_word": vocabulary.words(index[:, -1]),
+            # A distance leaves out what is unknown, so the limit on it shrinks to match.
+            "known": ~np.isnan(points) @ (spread / spread.sum()),
         }
     )
     return columns.with_columns(pl.when(len(vocabulary) > 1).then(pl.col("margin", "next_word")))

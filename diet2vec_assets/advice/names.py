@@ -1,6 +1,7 @@
 """Find a food by a loose or misspelled name, and tell when two names are of one food."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import permutations
@@ -10,11 +11,18 @@ import polars as pl
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
-from diet2vec_assets.hierarchy.food_names import FILLER
 from diet2vec_assets.hierarchy.terms import TERM, stem
 
 ENOUGH_COVER = 0.5
 MISSPELLED, BEGUN = 0.85, 0.7  # what such a term counts for, beside an exact one
+# Stems that say little about which food is meant.
+FILLER = frozenset(
+    re.findall(
+        r"\w+",
+        "a an and as at for from in of on or the to with some ns nfs type made cooking plain "
+        "regular raw cooked fresh generic homemade g oz ml cup glass bowl serving piece slice",
+    )
+)
 FILLER_WEIGHT = 0.1
 CLOSE_SCORE = 4.8  # every term is there, though it may be misspelled
 MOST_CANDIDATES = 80

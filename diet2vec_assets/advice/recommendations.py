@@ -12,6 +12,8 @@ from diet2vec_assets.stages.foods import NUMBER
 
 FOOD = ("food_id", "food_name", "_centroid", "is_alcoholic", "serving_g", *NUTRIENTS)
 PLURALS = {"breakfast": "breakfasts", "lunch": "lunches", "dinner": "dinners", "snack": "snacks"}
+SPARE = 2  # favourites, in case some turn out to be only drinks
+SIP = r"(?i)\b(water|tea|coffee)\W*$"
 ANY_MEAL = "meal"  # the slot of a meal with neither a known label nor a time
 
 
@@ -48,7 +50,7 @@ def familiar(person: Person, count: int) -> pl.DataFrame:
         .with_columns(of=pl.len().over("slot"))
         .unique("group", keep="first", maintain_order=True)
         .sort("times", "meal", descending=True)
-        .filter(pl.int_range(pl.len()).over("slot") < count)
+        .filter(pl.int_range(pl.len()).over("slot") < count + SPARE)
         .select("meal", *DAY_KEY, *dishes.GROUP, "times", "of")
         .with_row_index("dish")
     )
@@ -66,7 +68,10 @@ def familiar(person: Person, count: int) -> pl.DataFrame:
         .then(pl.format("One of your {} recent {}.", "of", slots))
         .otherwise(pl.format("{} of your {} recent {} were like this.", "times", "of", slots))
     )
-    return as_meals(served(items).with_columns(reason=reason), "reason")
+    # Without calories, only its name shows that a glass of water is no meal.
+    sip = pl.col("calories").is_null() & pl.col("food_name").str.contains(SIP)
+    items = served(items).filter(~sip.all().over("dish"))
+    return as_meals(items.with_columns(reason=reason), "reason")
 
 
 def new(shelf: Shelf, offered: pl.DataFrame, person: Person, count: int) -> pl.DataFrame:

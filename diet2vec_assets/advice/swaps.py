@@ -22,7 +22,9 @@ CANDIDATES = 300
 ALIKE_IN_FIVE = 2  # of every five swaps, that may share a word or be variants of the food
 SAME_MAKE = 0.5  # a distance in nutrients under which a like name is the same food
 SAME_NAME = 0.6  # the share of their terms that two names of one food have in common
-TOO_FAR = 0.62  # of the distance to the average food: beyond it, no goal makes a food a substitute
+# As shares of the distance to the average food. A goal rules out most near foods, which would
+# otherwise leave the way open to absurd ones.
+TOO_FAR, TOO_FAR_FOR_A_GOAL = 0.9, 0.62
 FOODS_REVIEWED = 20
 GOAL_GAIN = 1.0
 SHOWN = ("food_id", "food_name", "word")
@@ -82,6 +84,7 @@ def _candidates(
     pairs = as_eaten(
         pairs.filter(
             pl.col("merit").is_finite(),
+            pl.col("distance") < (TOO_FAR_FOR_A_GOAL if goals else TOO_FAR),
             pl.col("original").ne_missing(pl.col(f"{FOR}original")),
             pl.col(f"{FOR}is_alcoholic") | ~pl.col("is_alcoholic"),
         ).with_columns(servings=same_weight.clip("small", "large").fill_null(pl.col("servings")))
@@ -98,7 +101,6 @@ def _meeting(pairs: pl.DataFrame, goals: Sequence[Goal]) -> pl.DataFrame:
         pairs.filter(
             *(goal.is_met() for goal in goals),
             ~heavier.fill_null(False),
-            pl.col("distance") < TOO_FAR,
         )
         .with_columns(gain=gain)
         .with_columns(merit=pl.col("merit") + GOAL_GAIN * pl.col("gain").clip(1e-4).log())

@@ -66,6 +66,8 @@ def main(options: argparse.Namespace) -> None:
         rows = advisor.similar(food["food_id"], count=options.count)
         say(f"Foods like: {food['food_name']} (id {food['food_id']})\n", options)
         shown = rows.select("food_name", "distance", "serving_g", *HEADINGS).rename(HEADINGS)
+    if rows.is_empty():
+        say("This home has nothing else to compare it with.", options)
     if options.json:
         print_json(rows.to_dicts())
     else:

@@ -46,8 +46,8 @@ def main(options: argparse.Namespace) -> None:
     )
     if rows.is_empty():
         name = advisor.food(food, user=options.user)["food_name"][0] if food else "their foods"
-        aim = " and meets the goal" if options.goal or not food else ""
-        say(f"Nothing here can stand in for {name}{aim}.", options)
+        better = " and better" if options.goal or not food else ""
+        say(f"No food in this home is a near{better} substitute for {name}.", options)
     elif food:
         first = rows.row(0, named=True)
         taken = f"{first['for_food_name']} (id {first['for_food_id']})"
@@ -56,7 +56,8 @@ def main(options: argparse.Namespace) -> None:
         print_json(rows.to_dicts())
     elif len(rows):
         print_filled(_table(rows))
-        print(f"\nGoal: {', '.join(rows['goals'][0]) or 'none'}. {LEGEND}")
+        goals = ", ".join(rows["goals"][0])
+        print(f"\nGoal: {goals}. {LEGEND}" if goals else f"\n{LEGEND}")
         if "perceived" in rows and (source := rows["ratings_source"][0]):
             say(f"Perceived healthiness plays no part in the choice. Ratings: {source}.", options)
 
@@ -73,7 +74,9 @@ def _table(rows: "pl.DataFrame") -> "pl.DataFrame":
         columns["a week"] = [round(7 * swap["times_per_day"], 1) for swap in swaps]
     columns["try"] = [f"{swap['food_name']}, {portion(swap)}" for swap in swaps]
     for name in dict.fromkeys([*aims, *ALWAYS_SHOWN]):
-        columns[CHANGES[name]] = rows[f"{name}_change"].cast(pl.Float64).round(1).to_list()
+        columns[CHANGES[name]] = (
+            rows[f"{name}_change"].cast(pl.Float64).round(1).replace(0, 0).to_list()
+        )
     if "perceived" in rows:
         before, after = (pl.col(name).round().cast(int) for name in ("for_perceived", "perceived"))
         columns["perceived"] = (

@@ -1,0 +1,195 @@
+import subprocess
+import sys
+from collections import Counter
+
+import numpy as np
+import polars as pl
+import pytest
+
+from diet2vec_assets.advice import Advisor, catalogue, index
+from diet2vec_assets.advice.goals import GOALS
+from diet2vec_assets.errors import Refusal
+from diet2vec_assets.healthiness.nutrient_score import nutrient_score
+from diet2vec_assets.layout import NUTRIENTS
+from diet2vec_assets.pipeline.session import open_session
+from diet2vec_assets.store.home import Home
+
+EVERYDAY = ("Black coffee", "Cola", "White bread", "White rice", "Banana", "Bacon", "Whole milk")
+
+
+def serving(stored, food_id):
+    return stored["foods"].with_columns(nutrient_score()).filter(food_id=food_id).row(0, named=True)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [("BANANA", "banana"), ("chiken brest", "chicken breast"), ("a cup of coffee", "coffee")],
+)
+def test_a_loose_name_finds_its_food_and_says_which(advisor, typed, meant):
+    assert meant in advisor.food(typed)["food_name"][0].lower()
+    assert advisor.similar(typed)["for_food_id"][0] == advisor.food(typed)["food_id"][0]
+
+
+def test_unknown_foods_and_users_get_the_nearest_names(advisor, eaters):
+    with pytest.raises(Refusal, match=r"nearest names are: .*(?i:banana)"):
+        advisor.similar("bxnxnx")
+    with pytest.raises(Refusal) as refusal:
+        advisor.recommend(eaters[0] + "x")
+    assert eaters[0] in str(refusal.value).split("nearest")[1]
+    assert eaters[0] not in refusal.value.cause
+
+
+def test_similar_foods_are_of_a_kind_and_in_order(advisor, stored):
+    found = advisor.similar("White rice")
+    assert advisor.food("White rice")["food_id"][0] not in found["food_id"]
+    assert found["distance"].is_sorted()
+    assert found["food_name"].str.contains("(?i)rice").mean() > 0.7
+    assert found["food_id"].dtype == stored["foods"]["food_id"].dtype
+
+
+def test_similar_users_match_a_plain_search(advisor, stored, eaters):
+    people = stored["diet_vectors"]
+    points = people["vector"].to_numpy()
+    gaps = np.linalg.norm(points - points[people["user_id"].index_of(eaters[0])], axis=1)
+    expected = people["user_id"][np.argsort(gaps)[1:6]].to_list()
+    assert advisor.similar_users(eaters[0], count=5)["user_id"].to_list() == expected
+
+
+def test_similar_meals_share_the_dish(advisor):
+    meals = advisor.similar_meals(["spaghetti", "marinara sauce"], count=3)
+    for foods in meals["foods"]:
+        assert foods.struct["food_name"].str.contains("(?i)spaghetti|pasta|marinara").any()
+
+
+def test_swaps_are_substitutes_not_companions(advisor):
+    names = advisor.swap("Black coffee")["food_name"].str.to_lowercase()
+    assert names.str.contains("tea").any()
+    assert not names.str.contains("milk|sugar|half and half").any()
+
+
+@pytest.mark.parametrize("food", EVERYDAY)
+def test_swaps_vary_and_their_figures_add_up(advisor, stored, food):
+    swaps = advisor.swap(food)
+    assert len(swaps) == 5
+    assert max(Counter(swaps["word"]).values()) <= 2
+    for swap in swaps.iter_rows(named=True):
+        new, old = serving(stored, swap["food_id"]), serving(stored, swap["for_food_id"])
+        logged = stored["entries"].filter(food_id=swap["food_id"])["servings"]
+        assert logged.min() / 2 <= swap["servings"] <= logged.max() * 1.5
+        for name in NUTRIENTS:
+            change = swap[f"{name}_change"]
+            if new[name] is None or old[name] is None:
+                assert change is None
+            else:
+                expected = new[name] * swap["servings"] - old[name] * swap["for_servings"]
+                assert change == pytest.approx(expected, abs=0.02 + new[name] / 1000)
+
+
+@pytest.mark.parametrize("goal", GOALS.values(), ids=GOALS)
+def test_every_swap_improves_its_goal(advisor, stored, eaters, goal):
+    found = [advisor.swap(user=user, goal=goal.name, perceived=False) for user in eaters[:3]]
+    found += [advisor.swap(food, goal=goal.name, perceived=False) for food in EVERYDAY[1:4]]
+    swaps = [swap for frame in found for swap in frame.to_dicts()]
+    assert len(swaps) >= 5
+    for swap in swaps:
+        new, old = serving(stored, swap["food_id"]), serving(stored, swap["for_food_id"])
+        ours, theirs = (
+            (1, 1) if goal.name == "healthier" else (swap["servings"], swap["for_servings"])
+        )
+        assert goal.sign * (new[goal.column] * ours - old[goal.column] * theirs) > 0
+
+
+def test_a_persons_swaps_are_of_their_foods_and_the_largest_come_first(advisor, stored, eaters):
+    swaps = advisor.swap(user=eaters[0], goal="low salt")
+    assert {*swaps["for_food_id"]} <= {*stored["entries"].filter(user_id=eaters[0])["food_id"]}
+    daily = (swaps["sodium_mg_change"] * swaps["times_per_day"]).to_numpy()
+    assert (np.diff(daily) > -1).all()
+
+
+def test_healthier_works_without_the_perception_model(home, tmp_path):
+    with open_session(Home(home), {"vectors_path": str(tmp_path / "missing.txt")}):
+        pass
+    swaps = Advisor(home).swap("Cola", goal="healthier")
+    assert (swaps["nutrient_score_change"] > 0).all()
+    assert swaps["perceived"].null_count() == len(swaps) > 0
+
+
+def test_recommendations_are_familiar_and_new_with_reasons(advisor, stored, eaters):
+    for user in eaters[:3]:
+        meals = advisor.recommend(user, "Supper")
+        assert meals["kind"].to_list() == ["familiar", "familiar", "new", "new"]
+        assert {*meals["slot"]} == {"dinner"}
+        dinners = stored["entries"].filter(user_id=user, meal="dinner")
+        for meal in meals.iter_rows(named=True):
+            foods = {food["food_id"] for food in meal["foods"]}
+            assert (foods <= {*dinners["food_id"]}) == (meal["kind"] == "familiar")
+            assert meal["reason"].endswith(".")
+            for name in NUTRIENTS:
+                parts = [food[name] for food in meal["foods"]]
+                total = None if None in parts else pytest.approx(sum(parts), abs=0.01)
+                assert meal[name] == total
+
+
+def test_whoever_never_eats_animals_is_offered_none(advisor, stored):
+    eaten = stored["entries"].select("user_id", "food_id").join(stored["foods"], on="food_id")
+    people = eaten.group_by("user_id").agg(pl.len(), pl.col("cholesterol_mg").max())
+    vegans = people.filter(pl.col("len") > 200, cholesterol_mg=0)["user_id"].sort().head(3)
+    assert len(vegans)
+    for user in vegans:
+        assert not (advisor.recommend(user)["cholesterol_mg"] > 0).any()
+        assert not (advisor.swap(user=user, goal="more-protein")["cholesterol_mg"] > 0).any()
+
+
+@pytest.mark.parametrize("held", [True, False])
+def test_foods_off_the_shelf_can_be_looked_up(home, stored, eaters, monkeypatch, held):
+    monkeypatch.setattr(index, "MOST_FOODS", 50)
+    monkeypatch.setattr(catalogue, "MOST_FOODS_HELD", 10**6 if held else 0)
+    with open_session(Home(home)) as session:
+        session.forced.add("advice_index")
+        shelf = session.build("advice_index").read("_shelf")
+    small = Advisor(home)
+    colas = stored["foods"].filter(pl.col("food_name").str.contains(r"(?i)^\w+ cola$"))
+    rare = colas.filter(~pl.col("food_name").is_in(shelf["food_name"].implode())).row(0, named=True)
+    assert small.food(rare["food_id"])["food_name"][0] == rare["food_name"]
+    assert (
+        small.food(rare["food_name"].upper())["food_name"][0].lower() == rare["food_name"].lower()
+    )
+    assert small.swap(rare["food_id"])["food_name"].str.contains("(?i)soda|lemonade|beer").any()
+    assert len(small.swap(user=eaters[0])) == 5
+    assert len(small.recommend(eaters[0], "lunch")) == 4
+
+
+def test_commands_print_tables_and_json(cli, demo_home, eaters):
+    user = eaters[0]
+    for command in (
+        ["similar", "white", "rice"],
+        ["similar", "--user", user],
+        ["similar", "--meal", "egg", "toast"],
+        ["swap", "cola", "--goal", "less-sugar"],
+        ["swap", "--user", user],
+        ["recommend", user],
+    ):
+        assert len(cli(*command, "--home", demo_home).out.splitlines()) > 2
+        assert len(cli(*command, "--home", demo_home, "--json").json) > 0
+    assert {"food_id", "food_name", *NUTRIENTS} <= {
+        *cli("swap", "cola", "--home", demo_home, "--json").json[0]
+    }
+    for command, cause in (
+        (["swap"], "Name a food"),
+        (["swap", "cola", "--goal", "tastier"], "less-sodium"),
+        (["similar", "cola", "--count", "0"], "at least 1"),
+        (["recommend", user, "--slot", "elevenses"], "breakfast"),
+    ):
+        result = cli(*command, "--home", demo_home)
+        assert result.status == 1
+        assert cause in result.err
+
+
+def test_a_look_up_imports_nothing_heavy(demo_home, eaters):
+    code = (
+        "import sys; from diet2vec_assets.advice import Advisor; a = Advisor(sys.argv[1]);"
+        "a.similar('tea'); a.similar_meals(['tea']); a.swap(user=sys.argv[2]);"
+        "a.recommend(sys.argv[2]); print({'gensim', 'sklearn', 'dagster'} & set(sys.modules))"
+    )
+    result = subprocess.run([sys.executable, "-c", code, demo_home, eaters[0]], capture_output=True)
+    assert result.stdout.strip() == b"set()", result.stderr
