@@ -148,14 +148,16 @@ def test_foods_off_the_shelf_can_be_looked_up(home, stored, eaters, monkeypatch,
         session.forced.add("advice_index")
         shelf = session.build("advice_index").read("_shelf")
     small = Advisor(home)
-    colas = stored["foods"].filter(pl.col("food_name").str.contains(r"(?i)^\w+ cola$"))
-    rare = colas.filter(~pl.col("food_name").is_in(shelf["food_name"].implode())).row(0, named=True)
+    rices = stored["foods"].filter(pl.col("food_name").str.contains("(?i)white rice"))
+    rare = rices.filter(~pl.col("food_id").cast(str).is_in(shelf["food_id"].implode())).row(
+        0, named=True
+    )
     assert small.food(rare["food_id"])["food_name"][0] == rare["food_name"]
     assert (
         small.food(rare["food_name"].upper())["food_name"][0].lower() == rare["food_name"].lower()
     )
-    assert small.swap(rare["food_id"])["food_name"].str.contains("(?i)soda|lemonade|beer").any()
-    assert len(small.swap(user=eaters[0])) == 5
+    assert small.swap(rare["food_id"])["food_name"].str.contains("(?i)brown|basmati|jasmine").any()
+    assert len(small.swap(user=eaters[0], goal="less-sodium")) == 5
     assert len(small.recommend(eaters[0], "lunch")) == 4
 
 
