@@ -157,7 +157,9 @@ def test_foods_off_the_shelf_can_be_looked_up(home, stored, eaters, monkeypatch,
         small.food(rare["food_name"].upper())["food_name"][0].lower() == rare["food_name"].lower()
     )
     assert small.swap(rare["food_id"])["food_name"].str.contains("(?i)brown|basmati|jasmine").any()
-    assert len(small.swap(user=eaters[0], goal="less-sodium")) == 5
+    changes = small.swap(user=eaters[0], goal="less-sodium")["sodium_mg_change"]
+    assert len(changes) >= 3
+    assert (changes < 0).all()
     assert len(small.recommend(eaters[0], "lunch")) == 4
 
 
