@@ -11,6 +11,8 @@ from diet2vec_assets.outcomes.columns import MOST_CATEGORIES
 Matrix = NDArray[np.float64]
 
 DIET_PENALTIES = np.logspace(-1, 5, 19)
+BENDS = (0.2, 0.4, 0.6, 0.8)
+PEOPLE_FOR_BENDS = 1000
 _THREADS = ThreadpoolController()
 
 
@@ -33,8 +35,10 @@ def _encoded(known: pl.DataFrame, new: pl.DataFrame) -> Matrix:
         if seen.dtype.is_numeric():
             # Diaries are longer today than at the cut-off, and a line should not be extended.
             within = values.cast(pl.Float64).clip(*seen.sort().drop_nulls()[[0, -1]])
-            scaled = (within - seen.mean()) / (seen.std() or 1)
-            columns.append(scaled.fill_null(0).to_numpy())
+            scaled = ((within - seen.mean()) / (seen.std() or 1)).fill_null(0).to_numpy()
+            # Or diet would get the credit for a curve, such as that of weight with age.
+            bends = np.quantile(scaled[: len(seen)], BENDS) if len(seen) >= PEOPLE_FOR_BENDS else []
+            columns += [scaled, *(np.maximum(scaled - bend, 0) for bend in np.unique(bends))]
         else:
             counts = seen.drop_nulls().alias("name").value_counts().sort("count", "name")
             names = counts["name"].tail(MOST_CATEGORIES)
