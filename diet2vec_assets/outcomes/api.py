@@ -3,6 +3,7 @@
 Keyword `settings` are the home's settings, such as `cutoff="2025-04-01"`. The home remembers them.
 """
 
+import logging
 import os
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
@@ -62,7 +63,13 @@ def support_messages(
     """A message for each of these people, or for everyone, highest risk first."""
     if risk not in (None, *RISKS):
         raise Refusal(f"There is no risk {risk!r}. The risks are: {', '.join(RISKS)}.")
-    builds = _built(home, settings, "outcome_forecasts", "support_messages")
+    # In two turns, since a refusal of the templates undoes the whole of its turn.
+    modelling = {name: value for name, value in settings.items() if name != "message_templates"}
+    _built(home, modelling, "outcome_forecasts", "diary_facts")
+    builds = _built(home, settings, "support_messages")
+    for check in builds["support_messages"].report.checks.values():
+        if not check.passed:
+            logging.getLogger("diet2vec").warning(check.message)
     rows = _table(builds["support_messages"], "support_messages")
     if diet_word is not None and diet_word not in rows["diet_word"].to_list():
         raise Refusal(f"Nobody has diet word {diet_word}. `diet2vec words diet` lists the words.")

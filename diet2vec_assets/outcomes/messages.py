@@ -2,22 +2,15 @@
 
 import polars as pl
 
-from diet2vec_assets.errors import Refusal
 from diet2vec_assets.outcomes import timeline
 from diet2vec_assets.outcomes.templates import BUILT_IN, read_templates
 from diet2vec_assets.stages.stage import Step
-from diet2vec_assets.store.builds import Report
+from diet2vec_assets.store.builds import Check, Report
 
 
 def build(step: Step) -> Report:
     path = step.context.home / (step.settings.message_templates or BUILT_IN)
     templates, people = read_templates(path), step["diary_facts"].read("diary_facts")
-    if absent := sorted(templates.diet_words() - {*people["diet_word"]}):
-        raise Refusal(
-            f"The templates have a section for diet word {absent[0]}, which nobody has. "
-            "`diet2vec words diet` lists the words.",
-            str(path),
-        )
     risks = pl.DataFrame(schema={"user_id": pl.String, "churn_risk": pl.Float64, "risk": pl.String})
     if "outcome_forecasts" in step.inputs:
         risks = step["outcome_forecasts"].read("outcome_forecasts", columns=risks.columns)
@@ -33,6 +26,11 @@ def build(step: Step) -> Report:
         "user_id", "diet_word", "diet_name", "risk", "churn_risk", message=pl.Series(texts)
     )
     step.draft.write("support_messages", rows)
+    # Retraining may retire a word, which should not stop everyone else's messages.
+    absent = ", ".join(map(str, sorted(templates.diet_words() - {*people["diet_word"]})))
+    unused = f"Diet words in the templates that nobody has: {absent or 'none'}."
     return Report(
-        figures={"rows": len(rows)}, preview=rows.group_by("risk").len().sort("risk").to_dicts()
+        figures={"rows": len(rows)},
+        preview=rows.group_by("risk").len().sort("risk").to_dicts(),
+        checks={"every_section_used": Check(not absent, unused)},
     )

@@ -61,6 +61,7 @@ STAGES = [
         optional=("outcome_forecasts",),
         settings=("message_templates", "churn_days"),
         files=("message_templates",),
+        checks=("every_section_used",),
         by_default=False,
     ),
 ]

@@ -7,6 +7,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from diet2vec_assets.outcomes import api
+from diet2vec_assets.pipeline.graph import CORE
+from diet2vec_assets.pipeline.session import ensure, open_session
 from diet2vec_assets.store.home import Home
 
 START, CUTOFF_DAY, DAYS, PEOPLE = date(2025, 1, 1), 40, 70, 120
@@ -31,12 +33,14 @@ def simulate():
     return pl.DataFrame(rows, ["user_id", "date", "meal", "food_name"], orient="row")
 
 
-def build(cli, folder, *flags, **tables):
+def build(folder, settings=(), **tables):
     (folder / "input").mkdir(parents=True)
     for name, table in tables.items():
         table.write_parquet(folder / "input" / f"{name}.parquet")
-    result = cli("run", folder / "input", "--home", folder / "home", *flags)
-    assert result.status == 0, result.err
+    changes = {"paths": [str(folder / "input")], **dict(settings)}
+    with open_session(Home(folder / "home"), changes) as session:
+        for name in CORE:
+            session.build(name)
     return folder / "home"
 
 
@@ -50,13 +54,13 @@ def diary():
 
 
 @pytest.fixture(scope="module")
-def typed_home(cli, diary, tmp_path_factory):
-    home = build(cli, tmp_path_factory.mktemp("typed"), "--cutoff", CUTOFF, entries=diary)
+def typed_home(diary, tmp_path_factory):
+    home = build(tmp_path_factory.mktemp("typed"), {"cutoff": str(CUTOFF)}, entries=diary)
     api.support_messages(home)
     return home
 
 
-def test_rows_from_the_cutoff_on_change_no_feature(cli, diary, tmp_path):
+def test_rows_from_the_cutoff_on_change_no_feature(diary, tmp_path):
     names = [*MENUS[0], *MENUS[1]]
     foods = pl.DataFrame({"food_id": names, "food_name": names, "calories": range(100, 600, 50)})
     listed = pl.col("food_name").is_in(names)
@@ -78,9 +82,8 @@ def test_rows_from_the_cutoff_on_change_no_feature(cli, diary, tmp_path):
     )
     kimchi = pl.DataFrame({"food_id": "kimchi", "food_name": "green kimchi", "calories": 15})
     homes = [
-        build(cli, tmp_path / "first", entries=entries, foods=foods, weights=weights),
+        build(tmp_path / "first", entries=entries, foods=foods, weights=weights),
         build(
-            cli,
             tmp_path / "second",
             entries=rewritten,
             foods=pl.concat([kimchi, foods], how="vertical_relaxed"),
@@ -88,8 +91,7 @@ def test_rows_from_the_cutoff_on_change_no_feature(cli, diary, tmp_path):
         ),
     ]
     for home in homes:
-        result = cli("run", "--select", "outcome_features", "--cutoff", CUTOFF, "--home", home)
-        assert result.status == 0, result.err
+        ensure(Home(home), "outcome_features", changes={"cutoff": str(CUTOFF)})
     first, second = (table(home, "outcome_features") for home in homes)
     assert len(first) == PEOPLE
     assert first["_v0"].std() > 0
@@ -154,6 +156,8 @@ def test_edited_templates_take_effect_and_faulty_ones_are_refused(cli, typed_hom
     assert_frame_equal(api.support_messages(home, 7, message_templates=file), before)
     file.write_text(f'opening = "Hello."\ndiet.{before["diet_word"][0]}.closing = "{{diet_name}}"')
     assert api.support_messages(home, 7)["message"][0] == f"Hello. {before['diet_name'][0]}"
+    file.write_text('opening = "Hello."\ndiet.99.closing = "Bye."')
+    assert "nobody has: 99" in cli("messages", "--home", home).err
     file.write_text('opening = "Hello {name}."')
     assert "unknown placeholder {name}" in cli("messages", "--home", home).err
     file.unlink()
@@ -191,7 +195,7 @@ def test_an_undated_survey_predicts_columns_and_skips_the_rest(cli, diary, tmp_p
             "email": [f"{user}@example.org" for user in ids],
         }
     )
-    home = build(cli, tmp_path, entries=entries.drop("date"), users=users)
+    home = build(tmp_path, entries=entries.drop("date"), users=users)
     assert api.outcome_scores(home)["skipped"].to_list() == ["The diary has no dates."] * 2
     scores = api.outcome_scores(home, outcome_columns=["bmi", "town", "luck", "email"])
     assert scores["diet_adds"].to_list() == [None, None, True, True, False, None]
@@ -209,7 +213,8 @@ def test_an_undated_survey_predicts_columns_and_skips_the_rest(cli, diary, tmp_p
 
 
 def test_one_person_gets_a_message_with_their_own_words_but_no_model(cli, diary, tmp_path):
-    home = build(cli, tmp_path, entries=diary.filter(user_id=0))
+    home = build(tmp_path, entries=diary.filter(user_id=0))
+    assert cli("run", "--select", "outcomes", "--home", home).status == 0
     assert "needs 50 people" in api.outcome_scores(home)["skipped"][0]
     message = api.support_messages(home)["message"].item()
     assert SECRET in message
@@ -220,7 +225,7 @@ def test_the_demo_has_its_planted_weight_effect_and_none_when_shuffled(cli, modu
     scores = api.outcome_scores(module_home)
     assert scores.filter(outcome="weight_change")["gain_low"].item() > 0.2
     assert scores["diet_adds_when_shuffled"].to_list() == [False, False]
-    assert "simulated" in cli("outcomes", "--home", module_home).out
+    assert "weight_change: Diet adds to the baseline." in cli("outcomes", "--home", module_home).out
     ways = table(module_home, "users").select("user_id", way="simulated_way_of_eating")
     expected = api.outcome_forecasts(module_home).join(ways, on="user_id")
     means = dict(expected.group_by("way").agg(pl.col("weight_change_kg").mean()).rows())
