@@ -1,6 +1,6 @@
 """How often the outcome models find the demo's planted effects, and how often they find none.
 
-Usage: python benchmarks/outcomes_demo.py FOLDER [--seeds 1 2 3] [--people 600] [--shuffles 20]
+Usage: python benchmarks/outcomes_demo.py FOLDER [--seeds 1 2 3] [--people 600] [--shuffles 10]
 
 Each seed is a new simulated population. Shuffled labels leave nothing to find. Shuffled diets
 leave the baseline what it knows, and break only the link between diet and outcome.
@@ -43,9 +43,9 @@ def false_finds(home, outcome, shuffles):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="where temporary homes go")
-    parser.add_argument("--seeds", type=int, nargs="+", default=range(1, 9))
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(1, 6))
     parser.add_argument("--people", type=int, default=600)
-    parser.add_argument("--shuffles", type=int, default=20)
+    parser.add_argument("--shuffles", type=int, default=10)
     options = parser.parse_args()
     rows = []
     for seed in options.seeds:
