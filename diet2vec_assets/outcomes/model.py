@@ -36,9 +36,11 @@ def _encoded(known: pl.DataFrame, new: pl.DataFrame) -> Matrix:
             # Diaries are longer today than at the cut-off, and a line should not be extended.
             within = values.cast(pl.Float64).clip(*seen.sort().drop_nulls()[[0, -1]])
             scaled = ((within - seen.mean()) / (seen.std() or 1)).fill_null(0).to_numpy()
+            columns.append(scaled)
             # Or diet would get the credit for a curve, such as that of weight with age.
-            bends = np.quantile(scaled[: len(seen)], BENDS) if len(seen) >= PEOPLE_FOR_BENDS else []
-            columns += [scaled, *(np.maximum(scaled - bend, 0) for bend in np.unique(bends))]
+            if len(seen) >= PEOPLE_FOR_BENDS:
+                bends = np.unique(np.quantile(scaled[: len(seen)], BENDS))
+                columns += [np.maximum(scaled - bend, 0) for bend in bends]
         else:
             counts = seen.drop_nulls().alias("name").value_counts().sort("count", "name")
             names = counts["name"].tail(MOST_CATEGORIES)
