@@ -9,6 +9,8 @@ INSTALLED := .venv/installed
 
 run: $(INSTALLED)
 	@$(BIN)/diet2vec run
+	@echo
+	@$(BIN)/diet2vec report
 
 ui: $(INSTALLED)
 	@$(BIN)/diet2vec ui

@@ -74,9 +74,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except Refusal as refusal:
         return _fail(str(refusal))
     except Exception as error:
-        full = (os.strerror(errno.ENOSPC), "disk is full", os.strerror(errno.EFBIG))
+        full = (
+            os.strerror(errno.ENOSPC),
+            "disk is full",
+            "disk I/O error",
+            os.strerror(errno.EFBIG),
+        )
         if any(sign in str(error) for sign in full):
-            return _fail("The disk is full. What was stored before is whole.")
+            return _fail("The disk is full, or refused a write. What was stored before is whole.")
         if not isinstance(error, OSError):
             raise
         return _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")

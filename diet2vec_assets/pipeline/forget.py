@@ -13,6 +13,7 @@ from diet2vec_assets.errors import Refusal
 from diet2vec_assets.pipeline.freshness import consistent
 from diet2vec_assets.pipeline.graph import CORE, DEFAULT, STAGES
 from diet2vec_assets.pipeline.session import Session, open_session
+from diet2vec_assets.report.stages import ATLAS_FILE
 from diet2vec_assets.sources.text import tidy
 from diet2vec_assets.stages import INPUTS
 from diet2vec_assets.stages.entries import write_shard
@@ -46,6 +47,7 @@ def forget(home: str | os.PathLike[str], user_id: str | int) -> Removal:
         removed = _scrub_inputs(session, user, len(hashes))
         kept = _rebuild(session)
         store.save(replace(store.state(), latest=kept, published=kept, retired={}))
+        (store.path / ATLAS_FILE).unlink(missing_ok=True)
     paths = session.context.settings.paths
     return Removal(dict(removed), [str(store.path / path) for path in paths])
 

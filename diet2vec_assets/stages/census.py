@@ -9,7 +9,7 @@ import polars as pl
 
 from diet2vec_assets.layout import DAY_KEY, NUTRIENTS
 from diet2vec_assets.sources.source import conform
-from diet2vec_assets.stages.eaten import NO_FOOD, Pantry, _with_occasions
+from diet2vec_assets.stages.eaten import NO_FOOD, Pantry, with_occasions
 from diet2vec_assets.stages.meals import PLAUSIBLE_KCAL
 
 NO_HASHES = pl.Series(dtype=pl.UInt64)
@@ -104,7 +104,7 @@ class Census:
             return 0
         absent = dict.fromkeys(("date", "day", "meal", "occasion"), pl.lit(None, pl.String))
         times = pl.concat(self.times).select("time", user_id="key", **absent)
-        return _with_occasions(times, self.gap_minutes).n_unique(["user_id", "occasion"])
+        return with_occasions(times, self.gap_minutes).n_unique(["user_id", "occasion"])
 
     def _days(self) -> dict[str, int]:
         if not self.days:

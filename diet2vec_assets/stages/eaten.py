@@ -66,7 +66,7 @@ def with_amounts(
         if name not in filled
     }
     rows = entries.read("entries", shard, filled).with_columns(**blank)
-    rows = _with_occasions(_with_one_spelling(rows), gap_minutes)
+    rows = with_occasions(_with_one_spelling(rows), gap_minutes)
     pantry = shared.once(Pantry, foods)
     numbers = pantry.find(rows["food_id"])
     serving = pantry.servings.take(numbers, axis=0)
@@ -90,7 +90,7 @@ def _with_one_spelling(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(pl.col("meal").min().over(*DAY_KEY, pl.col("meal").str.to_lowercase()))
 
 
-def _with_occasions(rows: pl.DataFrame, gap_minutes: int) -> pl.DataFrame:
+def with_occasions(rows: pl.DataFrame, gap_minutes: int) -> pl.DataFrame:
     """Entries with only a time form a meal until a gap; its occasion is the time it began."""
     if rows["time"].null_count() == len(rows):
         return rows

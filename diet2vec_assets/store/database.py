@@ -25,8 +25,7 @@ def connect(spill: Path, file: Path | None = None) -> duckdb.DuckDBPyConnection:
 
 
 def query(connection: duckdb.DuckDBPyConnection, sql: str, parameters: Any = None) -> pl.DataFrame:
-    result: Any = connection.execute(sql, parameters)
-    return pl.DataFrame(result.pl())
+    return pl.DataFrame(connection.sql(sql, params=parameters).to_arrow_table())
 
 
 def literal(text: str | Path) -> str:

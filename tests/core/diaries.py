@@ -58,7 +58,7 @@ def write(folder, months=("2024-01", "2024-03")):
 def query(home, sql):
     """As a user's notebook would."""
     with duckdb.connect(str(home / "diet2vec.duckdb"), read_only=True) as connection:
-        return connection.execute(sql).pl()
+        return connection.sql(sql).pl()
 
 
 def words(home):

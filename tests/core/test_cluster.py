@@ -19,7 +19,14 @@ def free_address():
 def cluster(tmp_path):
     """A scheduler and two worker processes."""
     address = free_address()
-    scheduler = ["scheduler", "--host", address, "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    scheduler = [
+        "scheduler",
+        "--host",
+        address,
+        "--no-dashboard",
+        "--dashboard-address",
+        "127.0.0.1:0",
+    ]
     worker = ["worker", address, "--host", "127.0.0.1", "--nthreads", "1", "--no-nanny"]
     with ExitStack() as stack:
         processes = []

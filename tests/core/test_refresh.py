@@ -98,7 +98,9 @@ def test_words_keep_their_ids_and_own_names_through_retraining(small, cli):
     assert {*MODELS} <= {*run(small, {"seed": 5}, retrain=True).seconds}
     after = query(small, "FROM diet_words WHERE user_id < 'person-010' ORDER BY user_id")
     assert after.equals(before)
-    assert query(small, f"SELECT name FROM diet_word_profiles WHERE word = {word}").item() == "Prudent"
+    assert (
+        query(small, f"SELECT name FROM diet_word_profiles WHERE word = {word}").item() == "Prudent"
+    )
     events = query(small, "SELECT event FROM diet_word_history WHERE training = 2")
     assert events["event"].to_list() == ["continued"] * 2
 

@@ -29,7 +29,9 @@ def test_the_demos_diets_recover_its_simulated_ways_of_eating(demo_home):
     for level in ("food", "meal", "diet"):
         profiles = query(demo_home, f"FROM {level}_word_profiles")
         assert profiles["name"].is_unique().all()
-        sizes = query(demo_home, f"SELECT word, count(*) FROM {level}_words WHERE word > 0 GROUP BY 1")
+        sizes = query(
+            demo_home, f"SELECT word, count(*) FROM {level}_words WHERE word > 0 GROUP BY 1"
+        )
         assert dict(sizes.rows()) == dict(profiles.select("word", "size").rows())
 
 
@@ -59,7 +61,9 @@ def test_meals_of_the_same_foods_get_the_same_word(demo_home):
 def test_row_order_and_file_boundaries_change_no_word(demo_home, demo_input, tmp_path, build):
     (folder := tmp_path / "input").mkdir()
     for table in ("entries", "foods"):
-        rows = pl.read_parquet(demo_input / f"{table}.parquet").sample(fraction=1, shuffle=True, seed=1)
+        rows = pl.read_parquet(demo_input / f"{table}.parquet").sample(
+            fraction=1, shuffle=True, seed=1
+        )
         rows[:999].write_parquet(folder / f"{table}-1.parquet")
         rows[999:].write_parquet(folder / f"{table}-2.parquet")
     build(tmp_path / "home", paths=[str(folder)])
@@ -115,7 +119,9 @@ def test_one_entry_by_name_alone_gets_all_three_words(tmp_path, build):
 def test_a_food_table_alone_builds_the_food_level(tmp_path, cli):
     folder, home = diaries.write(tmp_path / "input", months=()), tmp_path / "home"
     assert "10 foods in" in cli("run", folder, "--home", home).out
-    assert cli("status", "--json", "--home", home).json["assets"]["diet_words"]["state"] == "skipped"
+    assert (
+        cli("status", "--json", "--home", home).json["assets"]["diet_words"]["state"] == "skipped"
+    )
     assert "no diary" in cli("words", "meal", "--home", home).err
 
 
@@ -129,8 +135,10 @@ def test_a_typed_name_is_in_a_label_only_if_five_people_logged_it(tmp_path, buil
     labels = str([query(home, f"FROM {level}_word_profiles").rows() for level in ("food", "meal")])
     assert "tomato soup" in labels
     assert "zebedee" not in labels.lower()
-    assert query(home, "SELECT calories FROM meals JOIN meal_words USING (user_id, date, meal) "
-                 "WHERE word IS NULL").rows() == [(300,)]
+    assert query(
+        home,
+        "SELECT calories FROM meals JOIN meal_words USING (user_id, date, meal) WHERE word IS NULL",
+    ).rows() == [(300,)]
 
 
 entry = st.tuples(

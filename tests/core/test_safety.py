@@ -21,7 +21,9 @@ def add_month(home):
 
 def people(home):
     """In the meal words and in the diet words, which must agree."""
-    sql = "SELECT (SELECT count(DISTINCT user_id) FROM meal_words), (SELECT count(*) FROM diet_words)"
+    sql = (
+        "SELECT (SELECT count(DISTINCT user_id) FROM meal_words), (SELECT count(*) FROM diet_words)"
+    )
     return query(home, sql).row(0)
 
 
