@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from scipy import stats
 
-from diet2vec_assets.evidence.stability import Fit, best_jaccards, resamples
+from diet2vec_assets.evidence.stability import Fit, best_jaccards, resample, resample_seeds
 from diet2vec_assets.hierarchy.arrays import Flags, Floats, Ints, membership
 from diet2vec_assets.hierarchy.clustering import nearest
 
@@ -57,7 +57,8 @@ def judge(
 ) -> pl.DataFrame:
     """One row a criterion. `whole` holds each method's clusters of everyone."""
     scores: dict[str, list[list[float]]] = {name: [] for name in methods}
-    for drawn, start in resamples(len(whole[OURS]), RESAMPLES, seed):
+    for start in resample_seeds(RESAMPLES, seed):
+        drawn = resample(len(whole[OURS]), start)
         for name, method in methods.items():
             labels = method.cluster(words, start, drawn)
             found = best_jaccards(whole[name][drawn], labels[drawn], words)

@@ -1,6 +1,6 @@
 """Cluster-wise bootstrap stability (Hennig 2007), as R's `fpc::clusterboot` has it by default."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
@@ -19,12 +19,14 @@ def recluster(points: Floats, words: int, seed: int) -> Floats:
     return Vocabulary.train(points, np.ones(points.shape[1], np.float32), words, seed).centroids
 
 
-def resamples(people: int, count: int, seed: int) -> Iterator[tuple[Flags, int]]:
-    """Who is in each draw with replacement, and a new seed for clustering them."""
-    rng = np.random.default_rng(seed)
-    for _ in range(count):
-        drawn = np.bincount(rng.integers(people, size=people), minlength=people) > 0
-        yield drawn, int(rng.integers(2**30))
+def resample_seeds(count: int, seed: int) -> list[int]:
+    return [int(drawn) for drawn in np.random.default_rng(seed).integers(2**30, size=count)]
+
+
+def resample(people: int, seed: int) -> Flags:
+    """Who is in a draw with replacement."""
+    draws = np.random.default_rng([seed, people]).integers(people, size=people)
+    return np.bincount(draws, minlength=people) > 0
 
 
 def jaccard_matrix(original: Ints, other: Ints, words: int) -> Floats:
@@ -41,15 +43,19 @@ def best_jaccards(original: Ints, other: Ints, words: int) -> Floats:
     return best
 
 
+def found_again(points: Floats, labels: Ints, words: int, seed: int, fit: Fit) -> Floats:
+    """Each word's Jaccard with the closest cluster of the people in one resample."""
+    drawn = resample(len(points), seed)
+    again, _ = nearest(points[drawn], fit(points[drawn], words, seed))
+    return best_jaccards(labels[drawn], again, words)
+
+
 def bootstrap_jaccards(
-    points: Floats, labels: Ints, words: int, count: int, seed: int, fit: Fit = recluster
+    points: Floats, labels: Ints, words: int, count: int, seed: int, fit: Fit
 ) -> Floats:
-    """Resamples by words: how well each word is found again among the people drawn."""
-    rows = []
-    for drawn, start in resamples(len(points), count, seed):
-        again, _ = nearest(points[drawn], fit(points[drawn], words, start))
-        rows.append(best_jaccards(labels[drawn], again, words))
-    return np.array(rows)
+    """Resamples by words."""
+    seeds = resample_seeds(count, seed)
+    return np.array([found_again(points, labels, words, start, fit) for start in seeds])
 
 
 def summarise(jaccards: Floats) -> pl.DataFrame:

@@ -28,7 +28,7 @@ STAGES: list[Stage] = [
     ),
     _Evidence(
         "diet_stability",
-        "evidence.validity:test_stability",
+        "evidence.validity:measure_stability",
         "One row a diet word, with its mean bootstrap Jaccard.",
         inputs=("diet_vectors", "diet_centroids", "diet_words"),
         settings=("bootstraps", "seed"),

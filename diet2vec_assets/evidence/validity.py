@@ -1,10 +1,13 @@
 """The assets that test the diet words on their own vectors: stability, and the number of words."""
 
+from functools import partial
+
 import numpy as np
 import polars as pl
 
 from diet2vec_assets.evidence import stability, structure
 from diet2vec_assets.evidence.people import diet_points, word_names
+from diet2vec_assets.hierarchy.arrays import Floats, Ints
 from diet2vec_assets.hierarchy.clustering import sample_size
 from diet2vec_assets.stages.centroids import load_vocabulary
 from diet2vec_assets.stages.stage import Step
@@ -18,15 +21,14 @@ PEOPLE_TO_TRY = 3000
 PEOPLE_PER_WORD_TO_TRY = 50
 
 
-def test_stability(step: Step) -> Report:
+def measure_stability(step: Step) -> Report:
     settings, vocabulary = step.settings, load_vocabulary(step["diet_centroids"])
     _, points = diet_points(step, sample_size(len(vocabulary)))
     if len(points) < LEAST_PEOPLE or len(vocabulary) < 2:
         return Report(skipped=TOO_FEW if len(points) < LEAST_PEOPLE else ONE_WORD)
     labels, _ = vocabulary.assign(points)
-    jaccards = stability.bootstrap_jaccards(
-        points, labels, len(vocabulary), settings.bootstraps, settings.seed
-    )
+    seeds = stability.resample_seeds(settings.bootstraps, settings.seed)
+    jaccards = np.array(step.each(partial(_resample, points, labels, len(vocabulary)), seeds))
     figures = stability.summarise(jaccards).with_columns(
         word=pl.Series(vocabulary.ids, dtype=pl.Int32),
         borderline=pl.Series(structure.borderline(points, vocabulary.centroids)).fill_nan(None),
@@ -47,6 +49,10 @@ def test_stability(step: Step) -> Report:
         f"not to be trusted (under {stability.DOUBTFUL}). The mean is {mean:.2f}.",
     }
     return Report({**verdicts, "mean_jaccard": mean}, table.head(20).to_dicts())
+
+
+def _resample(points: Floats, labels: Ints, words: int, step: Step, seed: int) -> Floats:
+    return stability.found_again(points, labels, words, seed, stability.recluster)
 
 
 def try_word_counts(step: Step) -> Report:
