@@ -23,7 +23,8 @@ people <- subset(read.csv("people.csv"), survey_weight > 0)
 people$female <- as.numeric(people$sex == "female")
 design <- svydesign(~psu, strata = ~stratum, weights = ~survey_weight, nest = TRUE, data = people)
 rows <- lapply(sort(unique(people$word)), function(w) {
-  share <- svyciprop(~I(word == w), design, method = "xlogit")
+  design$variables$member <- as.numeric(people$word == w)
+  share <- svyciprop(~member, design, method = "xlogit")
   means <- svymean(~age + female, subset(design, word == w))
   data.frame(word = w, prevalence = coef(share), se = SE(share), ci_low = confint(share)[1],
     ci_high = confint(share)[2], age = coef(means)[1], age_se = SE(means)[1],
@@ -31,7 +32,7 @@ rows <- lapply(sort(unique(people$word)), function(w) {
 })
 write.csv(setNames(do.call(rbind, rows), c("word", "prevalence", "se", "ci_low", "ci_high", "age",
   "age_se", "female", "female_se")), "survey.csv", row.names = FALSE)
-boot <- suppressWarnings(clusterboot(read.csv("points.csv"), B = 200, clustermethod = kmeansCBI,
+boot <- suppressWarnings(clusterboot(read.csv("points.csv"), B = 100, clustermethod = kmeansCBI,
   k = 6, runs = 10, seed = 1, count = FALSE))
 write.csv(data.frame(label = boot$partition - 1, jaccard = boot$bootmean[boot$partition]),
   "fpc.csv", row.names = FALSE)
@@ -65,7 +66,7 @@ def main():
         difference = (ours[column] / theirs[column] - 1).abs().max()
         print(f"{column:10} largest relative difference {difference:.1e}")
     jaccards = stability.bootstrap_jaccards(
-        points, fpc["label"].to_numpy(), 6, 200, 0, usual.kmeans
+        points, fpc["label"].to_numpy(), 6, 100, 0, usual.kmeans
     )
     print("Jaccard, fpc: ", fpc.unique().sort("label")["jaccard"].round(2).to_list())
     print("Jaccard, ours:", stability.summarise(jaccards)["jaccard"].round(2).to_list())

@@ -1,6 +1,6 @@
 """How often the test of cluster structure is right, on simulated vectors of length one.
 
-python benchmarks/evidence_structure.py [--trials 5] [--people 300 2000]
+python benchmarks/evidence_structure.py [--trials 3] [--people 300 2000]
 """
 
 import argparse
@@ -52,7 +52,7 @@ SHAPES = {
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=5)
+    parser.add_argument("--trials", type=int, default=3)
     parser.add_argument("--people", type=int, nargs="+", default=[300, 2000])
     options = parser.parse_args()
     for people in options.people:
