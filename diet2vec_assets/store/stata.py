@@ -53,8 +53,17 @@ def _parts(
     if rows <= most_rows:
         yield "", pl.DataFrame(result.to_arrow_table())
         return
-    for number, batch in enumerate(result.to_arrow_reader(most_rows), 1):
-        yield f"_part{number:03}", pl.DataFrame(batch)
+    # DuckDB may hand over far fewer rows at a time than it is asked for.
+    batches = (pl.DataFrame(batch) for batch in result.to_arrow_reader(most_rows))
+    held: list[pl.DataFrame] = []
+    for number, start in enumerate(range(0, rows, most_rows), 1):
+        wanted, have = min(most_rows, rows - start), sum(map(len, held))
+        while have < wanted:
+            held.append(next(batches))
+            have += len(held[-1])
+        part = pl.concat(held)
+        held = [part[wanted:]]
+        yield f"_part{number:03}", part[:wanted].rechunk()
 
 
 def _storable(connection: duckdb.DuckDBPyConnection, table: str, column: Column) -> Column:

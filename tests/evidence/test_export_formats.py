@@ -84,20 +84,20 @@ def test_stata_has_labels_and_whole_ids(exports, table):
 
 
 def test_stata_takes_awkward_tables_in_parts(tmp_path, monkeypatch):
-    monkeypatch.setattr(stata, "MOST_CELLS", 16)
+    monkeypatch.setattr(stata, "MOST_CELLS", 4 * 9000)
     connection = duckdb.connect()
     connection.execute(
         """CREATE TABLE odd AS SELECT i AS "in", 'inf'::DOUBLE AS "a b", [i, 1] AS "a-b",
-        '12:30:00'::TIME_NS AS time FROM range(10) AS numbers(i)"""
+        '12:30:00'::TIME_NS AS time FROM range(20000) AS numbers(i)"""
     )
     stata.write_in_parts(connection, "odd", tmp_path / "odd.dta")
     parts = [
         pyreadstat.read_dta(path, output_format="polars")[0] for path in sorted(tmp_path.iterdir())
     ]
     rows = pl.concat(parts)
-    assert [len(part) for part in parts] == [4, 4, 2]
+    assert [len(part) for part in parts] == [9000, 9000, 2000]
     assert rows.columns == ["v_in", "a_b", "a_b_2", "time"]
-    assert rows["v_in"].to_list() == list(range(10))
+    assert rows["v_in"].to_list() == list(range(20000))
     assert (rows["a_b"].count(), rows["a_b_2"][9], str(rows["time"][0])) == (0, "9 | 1", "12:30:00")
 
 
