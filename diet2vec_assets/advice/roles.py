@@ -14,18 +14,19 @@ from diet2vec_assets.layout import NUTRIENTS, SLOTS
 # What a unit of distance in each trait costs. These lie between a fit to the demo and one to
 # NHANES's foods of rank 201 to 700, which the evaluation leaves out.
 WEIGHTS = {
-    "name": 7.0,
-    "per_calorie": 0.8,
+    "name": 9.5,
+    "per_calorie": 1.15,
     "per_gram": 0.8,
-    "grams": 1.4,
-    "calories": 0.6,
-    "company": 2.2,
+    "grams": 1.3,
+    "calories": 0.4,
+    "company": 1.8,
     "occasion": 3.0,
 }
 # A goal asks for other nutrients, so they count for less: diet cola is far from cola in them.
 WITH_A_GOAL = {"per_calorie": 0.25, "per_gram": 0.5, "calories": 0.2}
 COMPANION_COST = 1.0  # for each log of how much more often than by chance two words share a meal
-POPULARITY_GAIN = 0.7
+POPULARITY_GAIN = 0.6
+FEW_CALORIES = 10
 MEALS_OF_PRIOR = 10  # a food seen in fewer meals than this plays mostly its word's role
 A_DAY = dict(zip(NUTRIENTS, (2000, 70, 260, 50, 20, 300, 2300, 28, 90), strict=True))
 
@@ -34,12 +35,15 @@ def own_traits(foods: pl.DataFrame, vectors: Floats) -> dict[str, Floats]:
     """What a food's row and usual `servings` tell. NaN is unknown."""
     weight = pl.when(pl.col("serving_g") > 0).then("serving_g")
     per_gram = ((pl.col(name) * 100 / weight / day + 0.01).log() for name, day in A_DAY.items())
+    calories = pl.col("calories") * pl.col("servings")
+    # Nutrients per calorie are noise in a food that has hardly any, such as tea.
+    trust = foods.select((calories / (calories + FEW_CALORIES)).fill_null(1)).to_numpy()
     return {
         "name": unit(vectors[:, : -len(PER_CALORIE)]),
-        "per_calorie": vectors[:, -len(PER_CALORIE) :],
+        "per_calorie": vectors[:, -len(PER_CALORIE) :] * trust,
         "per_gram": foods.select(per_gram).to_numpy(),
         "grams": foods.select((weight * pl.col("servings")).log()).to_numpy(),
-        "calories": foods.select((pl.col("calories") * pl.col("servings") + 20).log()).to_numpy(),
+        "calories": foods.select((calories + 2 * FEW_CALORIES).log()).to_numpy(),
     }
 
 

@@ -16,7 +16,7 @@ STAGES = [
         FOODS,
         optional=(*DIARY, "meal_encoder"),
         settings=("seed",),
-        revision=2,
+        revision=3,
     ),
     Stage(
         "swap_scores",
