@@ -109,7 +109,7 @@ class Chart:
         with tempfile.TemporaryDirectory() as spill, connect(Path(spill)) as connection:
             connection.register("items", self.items)
             return pl.DataFrame(
-                connection.execute(f"SELECT {columns} FROM items").to_arrow_table()
+                connection.sql(f"SELECT {columns} FROM items").to_arrow_table()
             ).write_csv()
 
     def to_html(self) -> str:

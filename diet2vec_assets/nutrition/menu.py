@@ -16,7 +16,7 @@ MAIN_SHARE = 0.2  # of a meal's energy, from which a food is one of its main foo
 AT_TABLE = 0.55  # of a food's entries at lunch or dinner, from which it can carry such a meal
 BULKY_GRAMS = 750
 # Water or black coffee on the side does not make it another meal.
-COUNTS = KCAL >= 10
+COUNTS = pl.col("usual_kcal") >= 10
 
 
 def menu(items: pl.DataFrame, calories: float) -> pl.DataFrame:
@@ -34,6 +34,7 @@ def menu(items: pl.DataFrame, calories: float) -> pl.DataFrame:
         share=weight / weight.sum().over("meal"),
         kind=pl.coalesce(pl.col("word").hash() + pl.col("word").cast(pl.UInt64), "food"),
         name=pl.col("food_name").str.to_lowercase().hash(),
+        usual_kcal=KCAL.mean().over("food"),
         cost=_item_cost(),
     )
     meals = items.group_by("meal").agg(
