@@ -85,6 +85,8 @@ def _foods_for(
         kind = kind.str.extract(rf"\b({'|'.join(role['names'].split())})\b").str.head(4)
     # A short name is a plain food. Taking each kind in turn gives more than chicken.
     oddness = distance + pl.col("food_name").str.len_chars() / 60
+    if "rather_not" in role:
+        oddness += 3 * _says(role["rather_not"])
     ranked = foods.with_columns(kind=kind, oddness=oddness).sort("oddness", "food_id")
     ranked = ranked.filter(pl.col("food_name").str.to_lowercase().is_first_distinct())
     outside = pl.col(GROUP) != group
@@ -109,7 +111,7 @@ def _portions(foods: pl.DataFrame, role: dict[str, Any]) -> pl.DataFrame:
         grams=pl.col("servings") * pl.col("serving_g"),
         food=pl.col("food_id").hash(),
         word=pl.col("kind").hash(),
-        rarity=pl.col("oddness").clip(0, 2) / 4,
+        rarity=pl.col("oddness").clip(0, 4) / 4,
         usual=pl.col("servings").median().over("food_id"),
         slot_fit=1.0,
         at_table=1.0,
