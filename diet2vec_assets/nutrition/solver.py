@@ -32,7 +32,7 @@ REPEAT_COST = 1.5  # of a dish that was served before
 SAME_FOOD_COST = 0.5  # for each earlier meal with the same main food
 SHUFFLE_COST = 0.4  # the most that the seed adds to a dish
 # Tried in turn: the meals a slot on the shortlist, and how many of a day's may share a main food.
-ATTEMPTS = ((25, 1), (35, 2), (70, 2))
+ATTEMPTS = ((25, 1), (35, 2), (70, 4))
 PORTIONS_OF_A_DISH = 3  # on a shortlist
 # A limit on nodes, unlike one on time, gives the same chart on any machine.
 SEARCH = {
