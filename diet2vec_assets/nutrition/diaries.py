@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -18,7 +17,6 @@ from diet2vec_assets.stages.entries import buckets
 from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.stages.shards import bucket_of, month_of
 from diet2vec_assets.store.builds import Build, digest
-from diet2vec_assets.threads import in_threads
 
 MOST_ENTRIES = 600_000
 OWN_MONTHS = 3
@@ -51,7 +49,7 @@ def logged_items(builds: Mapping[str, Build], user: str | None) -> pl.DataFrame:
         for shard in sorted({*sampled, *own_shards})
     ]
     try:
-        rows: pl.DataFrame = pl.concat(in_threads(partial(_read, builds), wanted))
+        rows: pl.DataFrame = pl.concat(_read(builds, shard, kept) for shard, kept in wanted)
     finally:
         shared.release()
     meal = pl.struct(MEAL_KEY).hash()
@@ -71,9 +69,9 @@ def logged_items(builds: Mapping[str, Build], user: str | None) -> pl.DataFrame:
     )
 
 
-def _read(builds: Mapping[str, Build], wanted: tuple[str, pl.Expr]) -> pl.DataFrame:
+def _read(builds: Mapping[str, Build], shard: str, kept: pl.Expr) -> pl.DataFrame:
     gap = builds["meals"].recipe["settings"]["meal_gap_minutes"]
-    rows = eaten(builds["entries"], builds["foods"], wanted[0], gap).filter(wanted[1])
+    rows = eaten(builds["entries"], builds["foods"], shard, gap).filter(kept)
     amounts = pl.col("servings", "grams", *NUTRIENTS).cast(pl.Float64)
     return rows.select(*MEAL_KEY, "time", NUMBER, amounts)
 
