@@ -1,15 +1,21 @@
 import contextlib
 import io
 import json
+import os
 import shutil
 from dataclasses import dataclass
 
 import pytest
 from filelock import FileLock
 from hypothesis import HealthCheck, settings
+from threadpoolctl import threadpool_limits
 
 from diet2vec_assets.cli import main
 from diet2vec_assets.sources.demo import write_demo
+
+# Several workers share the cores, where BLAS threads would only wait for each other.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+threadpool_limits(1)
 
 settings.register_profile(
     "quick",

@@ -1,13 +1,19 @@
 import argparse
-from typing import Any
+from typing import TYPE_CHECKING
 
 from diet2vec_assets.cli.flags import add_settings, setting_changes
 from diet2vec_assets.cli.output import command, print_json, print_table, printable
 from diet2vec_assets.layout import LEVELS
 
+if TYPE_CHECKING:
+    from diet2vec_assets.pipeline.run import Outcome
+
 WORDS_SHOWN = 8
 NEXT = {
     "words food": "every food word (or meal, diet)",
+    "report": "an atlas to explore in a browser",
+    "swap coffee": "substitutes for a food",
+    "plan --goal lose --calories 1800": "a diet chart",
     "export results": "the tables, as files",
     "ui": "the asset graph, in Dagster",
 }
@@ -58,8 +64,9 @@ def main(options: argparse.Namespace) -> None:
     print_outcome(outcome, options, show_words=not options.select)
 
 
-def print_outcome(outcome: Any, options: argparse.Namespace, *, show_words: bool) -> None:
+def print_outcome(outcome: "Outcome", options: argparse.Namespace, *, show_words: bool) -> None:
     from diet2vec_assets.cli.words import listing
+    from diet2vec_assets.sources.audit import ROUTINE, SET_ASIDE
 
     warnings = [
         f"{name}: {check.message}"
@@ -68,9 +75,10 @@ def print_outcome(outcome: Any, options: argparse.Namespace, *, show_words: bool
         if not check.passed
     ]
     warnings += [
-        f"{name}: {rows:,} rows were set aside. The audit table says why."
+        f"{name}: {rows:,} set aside for: {reason}. The audit table has each row."
         for name in outcome.seconds
-        if (rows := outcome.builds[name].report.figures.get("set_aside"))
+        for reason, rows in outcome.builds[name].facts.get("reasons", {}).get(SET_ASIDE, {}).items()
+        if reason not in ROUTINE
     ]
     warnings += [f"Not a table that diet2vec reads: {name}" for name in outcome.unrecognised]
     if options.json:
@@ -88,8 +96,8 @@ def print_outcome(outcome: Any, options: argparse.Namespace, *, show_words: bool
                     f"\n{figures['rows']:,} {level}s in {figures['words']:,} words. The commonest:"
                 )
                 print_table(listing(build, level).head(WORDS_SHOWN).to_dicts(), "  ")
-    for warning in warnings:
-        print(f"\nWarning: {printable(warning)}")
+    if warnings:
+        print("\nWorth knowing:", *map(printable, warnings), sep="\n  ")
     if not outcome.seconds:
         print("\nEverything was already up to date.")
     if outcome.pending:

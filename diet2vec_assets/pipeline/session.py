@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
@@ -202,17 +202,21 @@ def ensure(home: Home, *names: str, changes: Mapping[str, Any] | None = None) ->
     """
     needs_hierarchy = any(STAGES[name].inputs for name in names)
     builds = home.published() if needs_hierarchy else home.load(home.state().published)
-    reasons = Freshness(
-        home, remembered_settings(home).changed(_with_stored_paths(changes, home))
-    ).survey(builds, taken_as_fresh=CORE)
-    if not any(reasons[name] for name in names):
-        if absent := [name for name in names if name not in builds]:
-            raise Refusal(f"{absent[0]} is not built yet. Build it with `diet2vec run`.")
-        return builds
-    with open_session(home, changes) as session:
-        session.builds, session.pinned = dict(session.context.published), CORE
-        if needs_hierarchy and (absent := [name for name in CORE if name not in session.builds]):
-            raise Refusal(f"{absent[0]} is not built yet. Build it with `diet2vec run`.")
-        for name in names:
-            session.build(name)
-    return home.published()
+    if needs_hierarchy and not builds.keys() & {*CORE}:
+        raise Refusal(f"Nothing is built in {home.path} yet. Start with `diet2vec run`.")
+    settings = remembered_settings(home).changed(_with_stored_paths(changes, home))
+    reasons = Freshness(home, settings).survey(builds, taken_as_fresh=CORE)
+    if any(reasons[name] for name in names):
+        with open_session(home, changes) as session:
+            session.builds, session.pinned = dict(session.context.published), CORE
+            _require(CORE if needs_hierarchy else (), session.builds)
+            for name in names:
+                session.build(name)
+        builds = home.published()
+    _require(names, builds)
+    return builds
+
+
+def _require(names: Iterable[str], builds: Mapping[str, Build]) -> None:
+    if absent := [name for name in names if name not in builds]:
+        raise Refusal(f"{absent[0]} is missing or out of date. Start with `diet2vec run`.")

@@ -1,24 +1,19 @@
-import socket
 import subprocess
 import sys
+import time
 from contextlib import ExitStack
 
 import pytest
 from diaries import words
+from processes import free_port
 
 distributed = pytest.importorskip("distributed")
-
-
-def free_address():
-    with socket.socket() as unused:
-        unused.bind(("127.0.0.1", 0))
-        return f"tcp://127.0.0.1:{unused.getsockname()[1]}"
 
 
 @pytest.fixture
 def cluster(tmp_path):
     """A scheduler and two worker processes."""
-    address = free_address()
+    address = f"tcp://127.0.0.1:{free_port()}"
     scheduler = [
         "scheduler",
         "--host",
@@ -49,6 +44,7 @@ def test_a_cluster_gives_the_local_words_though_a_worker_is_killed(
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as run:
         busy = 0
         while run.poll() is None and busy < 2:
+            time.sleep(0.05)
             busy = sum(len(tasks) > 2 for tasks in client.processing().values())
         workers[0].kill()
         assert run.poll() is None
@@ -57,6 +53,12 @@ def test_a_cluster_gives_the_local_words_though_a_worker_is_killed(
 
 
 def test_an_unreachable_scheduler_is_refused(cli, tmp_path):
-    result = cli("run", "--scheduler", address := free_address(), "--home", tmp_path / "home")
+    result = cli(
+        "run",
+        "--scheduler",
+        address := f"tcp://127.0.0.1:{free_port()}",
+        "--home",
+        tmp_path / "home",
+    )
     assert f"No Dask scheduler answers at {address}" in result.err
     assert not (tmp_path / "home").exists()

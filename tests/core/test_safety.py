@@ -66,7 +66,7 @@ def test_an_open_notebook_blocks_no_run(small, build, read_only):
     script = (
         f"import duckdb, sys; notebook = duckdb.connect(sys.argv[1], read_only={read_only})\n"
         + ("" if read_only else "notebook.execute('CREATE TABLE mine AS SELECT 1')\n")
-        + "for _ in sys.stdin: print(*notebook.execute('SELECT count(*) FROM diet_words').fetchone())"
+        + "for _ in sys.stdin: print(len(notebook.sql('FROM diet_words').fetchall()))"
     )
     arguments = [sys.executable, "-uc", script, small / "diet2vec.duckdb"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
