@@ -6,6 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+import numpy as np
+import polars as pl
+
+# Polars binds NumPy on first use, and crashes if two threads get there at once.
+pl.Series(np.empty(0))
+
 MOST_THREADS = 4  # each may hold a shard in memory
 PREFIX = "diet2vec"
 
