@@ -16,12 +16,17 @@ MOST_THREADS = 4  # each may hold a shard in memory
 PREFIX = "diet2vec"
 
 
+def is_in_a_thread() -> bool:
+    return threading.current_thread().name.startswith(PREFIX)
+
+
 def in_threads(function: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
     """Results in order. Work that is already in one of these threads stays there."""
-    if len(items) < 2 or threading.current_thread().name.startswith(PREFIX):
+    if len(items) < 2 or is_in_a_thread():
         yield from map(function, items)
         return
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS), PREFIX) as pool:
+    # One more than the cores, since each thread at times waits for Polars' own.
+    with ThreadPoolExecutor(min((os.cpu_count() or 1) + 1, MOST_THREADS), PREFIX) as pool:
         try:
             yield from pool.map(function, items)
         finally:

@@ -14,7 +14,7 @@ from diet2vec_assets.advice import newcomers
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.hierarchy.clustering import neighbours
 from diet2vec_assets.hierarchy.vocabulary import Vocabulary
-from diet2vec_assets.layout import EXPORT_MARKER, KEYS, LEVELS
+from diet2vec_assets.layout import KEYS, LEVELS
 from diet2vec_assets.pipeline.session import ensure, remembered_settings
 from diet2vec_assets.sources.inventory import take_inventory
 from diet2vec_assets.stages import vectors
@@ -22,6 +22,7 @@ from diet2vec_assets.stages.centroids import load_vocabulary
 from diet2vec_assets.stages.food_profiles import times_logged
 from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.stages.stage import Context
+from diet2vec_assets.store import destination
 from diet2vec_assets.store.builds import Build
 from diet2vec_assets.store.catalogue import with_input_keys
 from diet2vec_assets.store.database import connect
@@ -52,24 +53,19 @@ class Assignment:
         folder = Path(folder)
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder, prefix=".") as drafts:
-            files = []
             with connect(Path(drafts)) as connection:
                 for table in (f"{level}_words" for level in LEVELS):
                     if len(rows := getattr(self, table)):
                         connection.register(table, rows)
-                        files.append(Path(drafts, f"{table}.{file_format}"))
-                        WRITERS[file_format](connection, table, files[-1])
-            (folder / EXPORT_MARKER).touch()
-            return [file.replace(folder / file.name) for file in files]
+                        file = Path(drafts, f"{table}.{file_format}")
+                        WRITERS[file_format](connection, table, file)
+            return destination.deliver(Path(drafts), folder, ())
 
 
 def check_folder(folder: Path, home: Home, paths: Sequence[Path]) -> None:
     """Refuse a place for results that would change the home, or hide a diary from it."""
-    folder = folder.resolve()
-    if folder == home.path or any(map(folder.is_relative_to, home.own_folders())):
-        raise Refusal("Write the words to a folder other than the home.")
-    inputs = [*paths, *(home.path / path for path in remembered_settings(home).paths)]
-    if folder in ((path if path.is_dir() else path.parent).resolve() for path in inputs):
+    destination.check(home, folder)
+    if folder.resolve() in ((path if path.is_dir() else path.parent).resolve() for path in paths):
         raise Refusal("This folder holds the input. Write the words to another.", str(folder))
 
 

@@ -60,6 +60,8 @@ def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
+    # Polars otherwise returns memory to the system so soon that it must fault it in again.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:3000")
     options = _parser(arguments).parse_args(arguments or ["--help"])
     log = logging.getLogger("diet2vec")
     log.handlers, log.propagate = [logging.StreamHandler()], False

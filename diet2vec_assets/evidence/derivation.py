@@ -22,7 +22,7 @@ def describe_hierarchy(step: Step) -> str:
             _foods(step, used),
             f"A meal was the normalised sum of the {used['meal_size']}-dimensional distributed "
             "bag-of-words (DBOW) vectors of its distinct food words, with more weight on rarer "
-            "words.",
+            "words. DBOW started from the factors of the words' mutual information.",
             _diets(step, used),
             _clustering(step),
             "Food groups and people's characteristics were used at no level, and nutrients were "

@@ -1,5 +1,6 @@
 """Array types and the few operations on them that every level needs."""
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,6 +14,7 @@ Flags: TypeAlias = NDArray[np.bool_]
 Sparse: TypeAlias = Any  # a SciPy CSR array, which has no type stubs
 
 NO_WORD = -1
+ROWS_IN_CACHE = 2048
 
 
 def unit(vectors: Floats) -> Floats:
@@ -36,3 +38,24 @@ def membership(groups: Ints, count: int, weights: Floats | None = None) -> Spars
     values = np.ones(len(groups), np.float32) if weights is None else weights
     pointers = np.arange(len(groups) + 1)
     return sparse.csc_array((values, groups, pointers), shape=(count, len(groups)))
+
+
+def run_starts(keys: pl.DataFrame) -> Ints:
+    """The rows that differ from the one before."""
+    changed = np.zeros(len(keys), bool)
+    changed[:1] = True
+    for column in keys:
+        if column.null_count() < len(column):
+            changed[1:] |= column[1:].ne_missing(column[:-1]).to_numpy()
+    return np.flatnonzero(changed)
+
+
+def to_columns(matrix: Floats, names: Sequence[str]) -> pl.DataFrame:
+    """A matrix as a frame, with null for NaN."""
+    columns = np.empty(matrix.shape[::-1], matrix.dtype)
+    for start in range(0, len(matrix), ROWS_IN_CACHE):
+        columns[:, start : start + ROWS_IN_CACHE] = matrix[start : start + ROWS_IN_CACHE].T
+    return pl.DataFrame(
+        pl.Series(name, values, nan_to_null=bool(np.isnan(values).any()))
+        for name, values in zip(names, columns, strict=True)
+    )

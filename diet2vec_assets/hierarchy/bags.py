@@ -12,10 +12,10 @@ from diet2vec_assets.hierarchy.arrays import NO_WORD, Floats, Ints, Sparse, unit
 from diet2vec_assets.hierarchy.clustering import nearest
 from diet2vec_assets.hierarchy.corpus import training_options
 
-EPOCHS = 8
+EPOCHS = 6
 START_LENGTH = 3
-UPDATES_PER_WORD = 1200
-LEAST_UPDATES = 1_500_000
+UPDATES_PER_WORD = 500
+LEAST_UPDATES = 1_200_000
 
 
 def sample_tokens(words: int) -> int:
@@ -34,9 +34,12 @@ def word_sets(offsets: Ints, words: Ints, vocabulary: int) -> Sparse:
     return bags
 
 
-def train_table(bags: Sparse, centroids: Floats, size: int, rate: float, seed: int) -> Floats:
+def train_table(
+    bags: Sparse, pairs: Sparse, centroids: Floats, size: int, rate: float, seed: int
+) -> Floats:
     """A centred row of length one for each word, from shuffled bags of word counts.
 
+    `pairs` says how often two words share a bag, which can be counted on a far larger sample.
     A word too rare to be in the sample borrows the row of the word with the nearest centroid.
     """
     from gensim.models import Doc2Vec
@@ -47,7 +50,7 @@ def train_table(bags: Sparse, centroids: Floats, size: int, rate: float, seed: i
     tokens = pl.DataFrame({"bag": counts.row.repeat(repeats), "word": counts.col.repeat(repeats)})
     shuffled = tokens[np.random.default_rng(seed).permutation(len(tokens))]
     documents = shuffled.group_by("bag").agg("word").sort("bag")["word"]
-    table = _starting_table(bags, size, seed)
+    table = _starting_table(pairs, size, seed)
     with training_options(documents, EPOCHS * budget, seed) as options:
         corpus = {"corpus_file": options.pop("corpus_file")}
         model = Doc2Vec(dm=0, vector_size=size, alpha=rate, **options)
@@ -57,7 +60,7 @@ def train_table(bags: Sparse, centroids: Floats, size: int, rate: float, seed: i
         totals = {"total_examples": model.corpus_count, "total_words": model.corpus_total_words}
         model.train(**corpus, **totals, epochs=model.epochs)
     table[words] = model.syn1neg
-    uses = bags.sum(axis=0)
+    uses = pairs.diagonal()
     seen = np.flatnonzero(uses)
     # With one word in use, centring would leave nothing.
     table = unit(table - (len(seen) > 1) * np.average(table, axis=0, weights=uses))
@@ -66,11 +69,11 @@ def train_table(bags: Sparse, centroids: Floats, size: int, rate: float, seed: i
     return table
 
 
-def _starting_table(bags: Sparse, size: int, seed: int) -> Floats:
+def _starting_table(pairs: Sparse, size: int, seed: int) -> Floats:
     """The factors of the words' mutual information. From random rows, DBOW ends up unsteadier."""
     from sklearn.utils.extmath import randomized_svd
 
-    pairs = (bags.T @ bags).tocoo()
+    pairs = pairs.tocoo(copy=True)
     uses = pairs.sum(axis=1)
     pairs.data = np.log1p(pairs.data * uses.sum() / uses[pairs.row] / uses[pairs.col])
     axes, lengths, _ = randomized_svd(pairs.tocsr(), size, n_oversamples=size, random_state=seed)

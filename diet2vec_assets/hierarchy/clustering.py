@@ -4,7 +4,7 @@ import faiss
 import numpy as np
 
 from diet2vec_assets.hierarchy.arrays import Floats, Ints, membership
-from diet2vec_assets.threads import in_threads
+from diet2vec_assets.threads import in_threads, is_in_a_thread
 
 # Small batches would take another code path, whose rounding could break a tie differently.
 faiss.cvar.distance_compute_blas_threshold = 0
@@ -15,8 +15,9 @@ LEAST_SAMPLE = 60_000
 # Seeding twice as many centroids and merging them finds small groups that k-means++ misses.
 SURPLUS = 2
 FLAT_SEEDING_LIMIT = 200
+GREEDY_SEEDING_LIMIT = 2000
 REFINING_BUDGET = 1e9  # distances; small problems get to converge, large ones get LEAST_ROUNDS
-LEAST_ROUNDS, MOST_ROUNDS = 6, 60
+LEAST_ROUNDS, MOST_ROUNDS = 3, 60
 
 
 def sample_size(words: int) -> int:
@@ -25,7 +26,7 @@ def sample_size(words: int) -> int:
 
 def neighbours(points: Floats, centroids: Floats, count: int = 1) -> tuple[Ints, Floats]:
     """Each point's nearest centroids, and its squared distances to them."""
-    if len(points) * len(centroids) < DISTANCES_WORTH_THREADS:
+    if len(points) * len(centroids) < DISTANCES_WORTH_THREADS or is_in_a_thread():
         return _search(points, centroids, count)
     found, distances = zip(
         *in_threads(lambda part: _search(part, centroids, count), np.array_split(points, 4)),
@@ -37,10 +38,10 @@ def neighbours(points: Floats, centroids: Floats, count: int = 1) -> tuple[Ints,
 def _search(points: Floats, centroids: Floats, count: int) -> tuple[Ints, Floats]:
     # OpenMP's threads spin as they wait, which on a busy machine is ten times slower than one.
     faiss.omp_set_num_threads(1)
-    unknown = np.isnan(points)
-    if not unknown.any():
+    if not np.isnan(np.einsum("ij->", points)):
         distances, found = faiss.knn(points, centroids, count)
         return found, distances
+    unknown = np.isnan(points)
     packed = np.packbits(unknown, axis=1)
     _, pattern = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)
     found = np.zeros((len(points), count), np.int64)
@@ -66,11 +67,18 @@ def fit_centroids(sample: Floats, words: int, seed: int) -> Floats:
         centroids = np.nan_to_num(points)
     else:
         centroids = _seed(points, weights, min(SURPLUS * words, len(points)), seed)
-        centroids, sizes = refine(points, weights, centroids, rounds=3)
-        centroids = _merge(centroids, sizes, words)
+        centroids, sizes = refine(points, weights, centroids, rounds=2)
+        alive = np.argsort(-sizes, kind="stable")[: max(words, np.count_nonzero(sizes))]
+        centroids = _merge(centroids[alive], sizes[alive], words)
         rounds = np.clip(REFINING_BUDGET / (len(points) * words), LEAST_ROUNDS, MOST_ROUNDS)
         centroids, _ = refine(points, weights, centroids, int(rounds))
-    return centroids[np.unique(nearest(points, centroids)[0])]
+    group, distances = nearest(points, centroids)
+    if len(empty := np.setdiff1d(np.arange(len(centroids)), group)):
+        # A word without members starts again at one of the points that fit worst.
+        worst = np.argsort(-distances, kind="stable")[: len(empty)]
+        centroids[empty] = np.where(np.isnan(points[worst]), centroids[group[worst]], points[worst])
+        group, _ = nearest(points, centroids)
+    return centroids[np.unique(group)]
 
 
 def _distinct(sample: Floats, seed: int) -> tuple[Floats, Floats]:
@@ -106,9 +114,23 @@ def _seed(points: Floats, weights: Floats, count: int, seed: int) -> Floats:
     shares = np.minimum(np.floor(scatter / scatter.sum() * count), sizes).astype(int)
     for _ in range(count - shares.sum()):
         shares[np.argmax((shares < sizes) * scatter / (shares + 1e-3))] += 1
-    return np.vstack(
-        [spread(np.flatnonzero(group == g), share) for g, share in enumerate(shares) if share]
+    if count <= GREEDY_SEEDING_LIMIT:
+        groups = [(np.flatnonzero(group == g), share) for g, share in enumerate(shares) if share]
+        return np.vstack([spread(*pair) for pair in groups])
+    seeded = in_threads(
+        lambda g: _plain_seeds(points[group == g], int(shares[g]), seed),
+        np.flatnonzero(shares).tolist(),
     )
+    return np.vstack([*seeded])
+
+
+def _plain_seeds(points: Floats, count: int, seed: int) -> Floats:
+    """faiss's k-means++ tries one point a seed and takes no weights, at a tenth of the cost."""
+    faiss.omp_set_num_threads(1)
+    seeder, seeds = faiss.ClusteringInitialization(points.shape[1], count), points[:count].copy()
+    seeder.method, seeder.seed = faiss.ClusteringInitMethod_KMEANS_PLUS_PLUS, seed
+    seeder.init_centroids(len(points), faiss.swig_ptr(points), faiss.swig_ptr(seeds))
+    return seeds
 
 
 def refine(

@@ -14,7 +14,8 @@ from scipy import sparse
 from diet2vec_assets.hierarchy.arrays import Floats, Sparse, unit
 from diet2vec_assets.hierarchy.bags import embed, sample_tokens, train_table
 
-LEARNING_RATE = 0.1
+LEARNING_RATE = 0.01
+MOST_CELLS = 50_000_000  # people times meal words, of which pairs are counted
 MEALS_PER_DOCUMENT = 100
 TYPICAL_MEAL_KCAL = 400
 LEAST_MEAL_KCAL = 10
@@ -69,7 +70,7 @@ def _documents(counts: Sparse, seed: int) -> Sparse:
 def _importance(diets: Diets) -> tuple[float, float, float]:
     meals = float(diets.counts.sum() / diets.counts.shape[0])
     length = meals / (meals + MEALS_FOR_HABITS)
-    return length**2, 0.35 + 0.65 * length, 1 - length
+    return length**2, 0.47, 1 - length
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,9 @@ class DietEncoder:
     def train(cls, diets: Diets, meal_centroids: Floats, size: int, seed: int) -> "DietEncoder":
         """Learn from shuffled people."""
         documents = _documents(diets.counts, seed)
-        table = train_table(documents, meal_centroids, size, LEARNING_RATE, seed)
+        damped = diets.counts[: MOST_CELLS // len(meal_centroids)].sqrt().toarray()
+        pairs = sparse.csr_array(damped.T @ damped)
+        table = train_table(documents, pairs, meal_centroids, size, LEARNING_RATE, seed)
         views = diets.views(table)
         spreads = np.sqrt([view.var(axis=0).sum() for view in views])
         scale = np.divide(_importance(diets), np.where(spreads > 1e-6, spreads, 1))
@@ -91,7 +94,7 @@ class DietEncoder:
         # Centring people who all eat alike would leave nothing.
         centre = raw.mean(axis=0) if spreads.max() > 1e-6 else np.zeros_like(raw[0])
         centred = (raw - centre) * scale
-        components = np.linalg.eigh(centred.T @ centred)[1][:, : -2 * size - 1 : -1]
+        components = np.linalg.eigh(centred.T @ centred)[1][:, : -size - 1 : -1]
         return cls(table, centre, (scale[:, None] * components).astype(np.float32))
 
     def encode(self, diets: Diets) -> Floats:

@@ -22,7 +22,7 @@ LEAST_UPDATES = 700_000
 
 def sample_size(foods: int) -> int:
     """Names to train on. A vocabulary grows with about the root of the number of names."""
-    return min(foods, round(300 * foods**0.5))
+    return min(foods, round(200 * foods**0.5))
 
 
 def per_calorie(foods: pl.DataFrame) -> Floats:

@@ -17,7 +17,7 @@ class MealEncoder:
 
     @classmethod
     def train(cls, bags: Sparse, food_centroids: Floats, size: int, seed: int) -> "MealEncoder":
-        table = train_table(bags, food_centroids, size, LEARNING_RATE, seed)
+        table = train_table(bags, bags.T @ bags, food_centroids, size, LEARNING_RATE, seed)
         # Water comes with everything, so it says less about a meal than lasagne does.
         rarity = np.log1p(bags.shape[0] / np.maximum(bags.sum(axis=0), 1)) ** RARITY_POWER
         return cls((table * rarity[:, None]).astype(np.float32))

@@ -41,9 +41,7 @@ class HierarchySettings(BaseModel):
     meal_size: int = Field(
         default=32, ge=2, le=256, description="Dimensions of DBOW over food words."
     )
-    diet_size: int = Field(
-        default=32, ge=2, le=256, description="Dimensions of DBOW over meal words."
-    )
+    diet_size: int = Field(default=64, ge=2, le=256, description="Dimensions of a diet's vector.")
     food_names: dict[str, str] = _own_names("food")
     meal_names: dict[str, str] = _own_names("meal")
     diet_names: dict[str, str] = _own_names("diet")

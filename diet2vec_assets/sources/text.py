@@ -37,6 +37,8 @@ def tidy(values: pl.Series) -> pl.Series:
 def tidy_ids(values: pl.Series) -> pl.Series:
     """A column of whole numbers with a gap in it comes out of pandas as 12.0, 13.0 and so on."""
     ids = tidy(values)
+    if values.dtype.is_integer():
+        return ids
     as_floats = r"^[1-9]\d*\.0$|^0\.0$"
     if ids.head(100).str.contains(as_floats).all() and ids.str.contains(as_floats).all():
         return ids.str.strip_suffix(".0")

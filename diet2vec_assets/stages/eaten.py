@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from diet2vec_assets.hierarchy.arrays import Floats, Ints
+from diet2vec_assets.hierarchy.arrays import Floats, Ints, to_columns
 from diet2vec_assets.layout import DAY_KEY, MEAL_KEY, NUTRIENTS
 from diet2vec_assets.sources.source import SCHEMAS
 from diet2vec_assets.stages import shared
@@ -52,7 +52,7 @@ class Pantry:
 def eaten(entries: Build, foods: Build, shard: str, gap_minutes: int) -> pl.DataFrame:
     """One shard's entries. Those of one meal agree in MEAL_KEY, and unknown values are null."""
     rows, amounts = with_amounts(entries, foods, shard, gap_minutes)
-    return rows.with_columns(pl.from_numpy(amounts, SERVING_AS_EATEN, orient="row").fill_nan(None))
+    return rows.with_columns(to_columns(amounts, SERVING_AS_EATEN))
 
 
 def with_amounts(

@@ -8,8 +8,11 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from diet2vec_assets.errors import Refusal
+from diet2vec_assets.hierarchy.arrays import run_starts
 from diet2vec_assets.sources.audit import Tally
 from diet2vec_assets.sources.dates import FIRST_DATE
 from diet2vec_assets.sources.sheet import LINE
@@ -19,6 +22,7 @@ from diet2vec_assets.stages.loading import conclude, kept_rows
 from diet2vec_assets.stages.shards import BUCKETS, UNDATED, month_of, shard_name
 from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Draft, Report, content_digest
+from diet2vec_assets.store.parquet import write_parquet
 
 Piece = tuple[Path, int, int]  # a spill file, and the start and length of a Parquet table in it
 BYTES_TO_SPILL = 64 << 20  # by Polars' estimate, which is about half of what the rows take
@@ -55,7 +59,7 @@ def _spill(step: Step, numbered: tuple[int, Source]) -> tuple[Tally, list[tuple[
         for rows in _in_bulk(kept_rows(step, number, source, tally)):
             for shard, part in _split(rows):
                 start, table = file.tell(), io.BytesIO()
-                part.write_parquet(table, compression="uncompressed", statistics=False)
+                write_parquet(part, table)
                 pieces.append((shard, (path, start, file.write(table.getbuffer()))))
     return tally, pieces
 
@@ -74,15 +78,17 @@ def _in_bulk(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
 
 
 def _split(rows: pl.DataFrame) -> Iterator[tuple[str, pl.DataFrame]]:
-    people = rows["user_id"].rle().struct.unnest()
-    codes = by_distinct(people["value"], buckets).to_numpy().repeat(people["len"].to_numpy())
+    # Rows of one person's day usually stand together, so their shard is worked out once.
+    keys = rows.select(name for name in ("user_id", "date") if name in rows)
+    starts = run_starts(keys)
+    codes = by_distinct(keys["user_id"][starts], buckets).to_numpy()
     if "date" in rows:
-        codes += BUCKETS * by_distinct(rows["date"], _month_numbers).fill_null(0).to_numpy()
-    order = np.argsort(codes.astype(np.uint16), kind="stable")  # a radix sort
-    sizes, start = np.bincount(codes), 0
+        codes = codes + BUCKETS * _month_numbers(keys["date"][starts]).fill_null(0).to_numpy()
+    codes = codes.astype(np.uint16).repeat(np.diff(starts, append=len(rows)))
+    rows, sizes = rows[np.argsort(codes, kind="stable").astype(np.uint32)], np.bincount(codes)
+    ends = sizes.cumsum()
     for code in np.flatnonzero(sizes).tolist():
-        yield _name(*divmod(code, BUCKETS)), rows[order[start : start + sizes[code]]]
-        start += sizes[code]
+        yield _name(*divmod(code, BUCKETS)), rows.slice(ends[code] - sizes[code], sizes[code])
 
 
 def buckets(user_ids: pl.Series) -> pl.Series:
@@ -103,7 +109,8 @@ def _name(month: int, bucket: int) -> str:
 def _gather(step: Step, task: tuple[str, list[Piece]]) -> bool:
     """Store one shard. Returns whether a backfill left it behind its files."""
     shard, pieces = task
-    rows = pl.concat(map(_read_piece, pieces), how="diagonal", rechunk=True) if pieces else None
+    tables = [_read_piece(piece) for piece in pieces]
+    rows = pl.DataFrame(pa.concat_tables(tables, promote_options="default")) if tables else None
     months, earlier = step.context.months, step.draft.earlier("entries", shard)
     if months is None or months[0] <= month_of(shard) <= months[1]:
         if rows is not None:
@@ -114,11 +121,11 @@ def _gather(step: Step, task: tuple[str, list[Piece]]) -> bool:
     return earlier.get("digest") != (None if rows is None else _digest(rows))
 
 
-def _read_piece(piece: Piece) -> pl.DataFrame:
+def _read_piece(piece: Piece) -> pa.Table:
     path, start, length = piece
     with path.open("rb") as file:
         file.seek(start)
-        return pl.read_parquet(file.read(length), parallel="none")
+        return pq.ParquetFile(pa.BufferReader(file.read(length))).read(use_threads=False)
 
 
 def _digest(rows: pl.DataFrame) -> str:

@@ -1,5 +1,7 @@
 """Food words, each with its name, top members and typical nutrients."""
 
+from functools import partial
+
 import numpy as np
 import polars as pl
 
@@ -13,6 +15,7 @@ from diet2vec_assets.stages.centroids import load_vocabulary
 from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Build, Report
+from diet2vec_assets.threads import in_threads
 
 SERVING = ("serving_g", *NUTRIENTS)
 
@@ -20,10 +23,9 @@ SERVING = ("serving_g", *NUTRIENTS)
 def times_logged(foods: Build, meals: Build | None) -> Ints:
     """By food number. The last place counts the entries without a food."""
     counts = np.zeros(foods.facts["numbers"] + 1, np.int64)
-    for shard in meals.shards["_uses"] if meals else ():
-        assert meals is not None
-        uses = meals.read("_uses", shard)
-        counts[uses[NUMBER].to_numpy()] += uses["uses"].to_numpy()
+    if meals is not None:
+        for uses in in_threads(partial(meals.read, "_uses"), [*meals.shards["_uses"]]):
+            counts[uses[NUMBER].to_numpy()] += uses["uses"].to_numpy()
     return counts
 
 

@@ -12,6 +12,7 @@ from diet2vec_assets.stages.meal_level import food_word_sets
 from diet2vec_assets.stages.meals import is_complete
 from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Report
+from diet2vec_assets.threads import in_threads
 
 
 def assign_and_describe(step: Step) -> Report:
@@ -19,7 +20,7 @@ def assign_and_describe(step: Step) -> Report:
     counted = step.each(_count_shard, step["meals"].shards["meals"])
     totals = pl.from_numpy(np.sum([sums for _, sums in counted], 0), [*_summed()], orient="row")
     sizes = totals["size"].to_numpy()
-    top = top_members(sum(foods for foods, _ in counted), sizes)
+    top = top_members(_total([foods for foods, _ in counted]), sizes)
     foods = step["food_words"].read("food_word_profiles")
     ids, short, full = (foods[column].to_list() for column in ("word", "_short", "name"))
     members = top["members"].to_list()
@@ -46,6 +47,14 @@ def assign_and_describe(step: Step) -> Report:
     return words.conclude(step, profiles, "top_foods")
 
 
+def _total(counts: list[Sparse]) -> Sparse:
+    """In pairs, since adding each to one growing sum would take quadratic time."""
+    while len(counts) > 1:
+        pairs = [counts[start : start + 2] for start in range(0, len(counts), 2)]
+        counts = [*in_threads(lambda pair: sum(pair[1:], pair[0]), pairs)]
+    return counts[0]
+
+
 def _summed() -> dict[str, pl.Expr]:
     """A nutrient's average is over the meals in which every entry had it."""
     return {
@@ -62,12 +71,8 @@ def _count_shard(step: Step, shard: str) -> tuple[Sparse, np.ndarray]:
     index = words.read_shard(step, shard, "_centroid")["_centroid"].to_numpy()
     count = len(load_vocabulary(step["meal_centroids"]))
     members = membership(index.clip(0), count, (index != NO_WORD).astype(np.float32)).tocsr()
-    sums = (
-        meals.select(**_summed())
-        .group_by(pl.Series("_centroid", index))
-        .agg(pl.all().cast(pl.Float64).sum())
-        .filter(pl.col("_centroid") != NO_WORD)
+    values, bins = meals.select(**_summed()), index.astype(np.int64) - NO_WORD
+    totals = np.transpose(
+        [np.bincount(bins, column.to_numpy(), count + 1)[1:] for column in values]
     )
-    totals = np.zeros((count, sums.width - 1))
-    totals[sums["_centroid"].to_numpy()] = sums.drop("_centroid").to_numpy()
     return members @ food_word_sets(meals["_foods"], step["food_words"]), totals

@@ -5,7 +5,7 @@ import polars as pl
 import pyarrow as pa
 from scipy import sparse
 
-from diet2vec_assets.hierarchy.arrays import Floats, Ints, Sparse
+from diet2vec_assets.hierarchy.arrays import Floats, Ints, Sparse, run_starts, to_columns
 from diet2vec_assets.hierarchy.slots import slots
 from diet2vec_assets.layout import (
     DAY_KEY,
@@ -85,13 +85,9 @@ def _form_shard(step: Step, shard: str) -> None:
     draft.write("meals", meals, shard, made_from, keys=keys, unknown_foods=unknown, timed=timed)
     draft.write("days", days, shard, made_from, implausible=int(days["implausible"].sum()))
     numbers, uses = np.unique(rows[NUMBER].to_numpy(), return_counts=True)
-    draft.write("_uses", pl.DataFrame({NUMBER: numbers, "uses": uses}), shard, made_from)
-
-
-def _run_starts(keys: pl.DataFrame) -> Ints:
-    """The rows that differ from the one before."""
-    changed = pl.any_horizontal(pl.all().ne_missing(pl.all().shift()))
-    return keys.select(changed).to_series().arg_true().to_numpy().astype(np.int64)
+    draft.write(
+        "_uses", pl.DataFrame({NUMBER: numbers, "uses": uses.astype(np.int32)}), shard, made_from
+    )
 
 
 def _group(keys: pl.DataFrame) -> tuple[Ints, Ints]:
@@ -99,13 +95,13 @@ def _group(keys: pl.DataFrame) -> tuple[Ints, Ints]:
 
     A meal's entries usually stand together, so only their runs are sorted.
     """
-    starts = _run_starts(keys)
+    starts = run_starts(keys)
     runs = keys[starts].with_columns(start=starts, length=np.diff(starts, append=len(keys)))
     runs = runs.sort(keys.columns)
     lengths = runs["length"].to_numpy()
     places = lengths.cumsum() - lengths
     order = np.arange(len(keys)) + (runs["start"].to_numpy() - places).repeat(lengths)
-    return order, places[_run_starts(runs.select(keys.columns))]
+    return order, places[run_starts(runs.select(keys.columns))]
 
 
 def _summing(order: Ints, starts: Ints) -> Sparse:
@@ -115,24 +111,23 @@ def _summing(order: Ints, starts: Ints) -> Sparse:
 
 def _known_sums(groups: Sparse, amounts: Floats) -> pl.DataFrame:
     """Each nutrient's sum of what is known, null where nothing is, and a bit for each with gaps."""
-    sums = (groups @ amounts)[:, : len(NUTRIENTS)]
-    gaps = np.isnan(sums)
-    incomplete = np.zeros(len(sums), np.int16)
-    for column in np.flatnonzero(gaps.any(axis=0)):
-        known = ~np.isnan(amounts[:, column])
-        some = groups @ np.where(known, amounts[:, column], 0)
-        sums[:, column] = np.where(groups @ known > 0, some, np.nan)
-        incomplete |= gaps[:, column].astype(np.int16) << column
-    columns = np.ascontiguousarray(sums.T, np.float32)
-    return pl.DataFrame(dict(zip(NUTRIENTS, columns, strict=True)), nan_to_null=True).with_columns(
-        incomplete=incomplete
-    )
+    sums = np.ascontiguousarray((groups @ amounts).T[: len(NUTRIENTS)], np.float32)
+    incomplete = np.zeros(groups.shape[0], np.int16)
+    for column, gaps in enumerate(np.isnan(sums)):
+        if gaps.any():
+            rows = np.flatnonzero(gaps)
+            some = groups[rows]
+            values, starts = amounts[some.indices, column], some.indptr[:-1]
+            sums[column, rows] = np.add.reduceat(np.nan_to_num(values), starts, dtype=float)
+            sums[column, rows[np.logical_and.reduceat(np.isnan(values), starts)]] = np.nan
+            incomplete[rows] |= 1 << column
+    return to_columns(sums.T, NUTRIENTS).with_columns(incomplete=incomplete)
 
 
 def _meals(rows: pl.DataFrame, amounts: Floats, keys: list[str]) -> pl.DataFrame:
     order, starts = _group(rows.select(keys))
     groups = _summing(order, starts)
-    meals = rows.select(*MEAL_KEY, "time")[order[starts]]
+    meals = rows.select(*MEAL_KEY, "time")[order[starts].astype(np.uint32)]
     if rows["time"].null_count() < len(rows):
         never = np.iinfo(np.int64).max
         times = rows["time"].to_physical().fill_null(never).to_numpy()
@@ -150,7 +145,7 @@ def _meals(rows: pl.DataFrame, amounts: Floats, keys: list[str]) -> pl.DataFrame
 
 
 def _days(meals: pl.DataFrame) -> pl.DataFrame:
-    starts = _run_starts(meals.select(DAY_KEY))
+    starts = run_starts(meals.select(DAY_KEY))
     groups = _summing(np.arange(len(meals)), starts)
     # A day's ratios come from those of its meals in which every entry has all three macros.
     energy = (
@@ -161,13 +156,13 @@ def _days(meals: pl.DataFrame) -> pl.DataFrame:
         ).to_numpy()
     )
     with np.errstate(invalid="ignore"):
-        ratios = (energy / energy.sum(axis=1, keepdims=True)).T.astype(np.float32)
+        ratios = (energy / energy.sum(axis=1, keepdims=True)).astype(np.float32)
     days = meals.select(DAY_KEY)[starts].with_columns(
         pl.Series("meals", np.diff(groups.indptr), pl.Int32),
         *_known_sums(groups, meals.select(NUTRIENTS).to_numpy()).with_columns(
             incomplete=np.bitwise_or.reduceat(meals["incomplete"].to_numpy(), starts)
         ),
-        *(pl.Series(*named, nan_to_null=True) for named in zip(MACRO_RATIOS, ratios, strict=True)),
+        *to_columns(ratios, MACRO_RATIOS),
     )
     calories, (low, high) = pl.col("calories"), PLAUSIBLE_KCAL
     # With some calories unknown, a day can be shown too high but not too low.

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from diet2vec_assets.hierarchy.arrays import Floats
+from diet2vec_assets.hierarchy.arrays import Floats, to_columns
 from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import VECTOR, Check, Report
 
@@ -12,7 +12,7 @@ DIMENSIONS = pl.selectors.starts_with(VECTOR)
 
 
 def columns(vectors: Floats) -> pl.DataFrame:
-    return pl.from_numpy(vectors, [f"{VECTOR}{i}" for i in range(vectors.shape[1])], orient="row")
+    return to_columns(vectors, [f"{VECTOR}{i}" for i in range(vectors.shape[1])])
 
 
 def matrix(rows: pl.DataFrame) -> Floats:
@@ -30,7 +30,7 @@ def with_gaps(rows: pl.DataFrame) -> Floats:
 
 
 def write(step: Step, keys: pl.DataFrame, vectors: Floats, shard: str, made_from: str) -> None:
-    gappy = np.flatnonzero(~np.isfinite(vectors @ np.ones(vectors.shape[1], np.float32)))
+    gappy = np.flatnonzero(~np.isfinite(np.einsum("ij->i", vectors)))
     gaps = np.isnan(vectors[gappy])
     masks = np.zeros(len(vectors), np.int64)
     some = gaps[:, :63] @ (1 << np.arange(min(vectors.shape[1], 63)))

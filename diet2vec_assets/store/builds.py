@@ -13,6 +13,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from diet2vec_assets.store.parquet import write_parquet
+
 MANIFEST = "manifest.json"
 MODEL = "model.npz"
 FILES = "files"
@@ -136,9 +138,7 @@ class Draft:
         **counts: Any,
     ) -> None:
         """Store one shard. `made_from` fingerprints its inputs, which spares hashing it."""
-        # Ids and labels are dictionary-coded and vectors are close to noise, so a codec would
-        # double the time to save a third of the space.
-        frame.write_parquet(self.path(table, shard), compression="uncompressed", statistics=False)
+        write_parquet(frame, self.path(table, shard))
         record = {"digest": made_from or content_digest(frame), "rows": len(frame), **counts}
         self.shards.setdefault(table, {})[shard] = record
 
