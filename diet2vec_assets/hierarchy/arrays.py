@@ -33,6 +33,13 @@ def flatten(lists: pl.Series) -> pl.Series:
     return lists.explode(empty_as_null=False, keep_nulls=False)
 
 
+def to_lists(name: str, values: NDArray[Any], starts: Ints) -> pl.Series:
+    """The inverse of `flatten` and `offsets`."""
+    import pyarrow as pa
+
+    return pl.Series(name, pa.LargeListArray.from_arrays(starts.astype(np.int64), values))
+
+
 def membership(groups: Ints, count: int, weights: Floats | None = None) -> Sparse:
     """A groups-by-items matrix; multiplying by it sums the items of each group."""
     values = np.ones(len(groups), np.float32) if weights is None else weights

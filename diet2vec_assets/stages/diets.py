@@ -4,7 +4,15 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from diet2vec_assets.hierarchy.arrays import NO_WORD, Floats, flatten, membership, offsets
+from diet2vec_assets.hierarchy.arrays import (
+    NO_WORD,
+    Floats,
+    Ints,
+    flatten,
+    membership,
+    offsets,
+    to_lists,
+)
 from diet2vec_assets.hierarchy.bags import word_sets
 from diet2vec_assets.hierarchy.diets import meal_weights, soft_memberships
 from diet2vec_assets.layout import MACRO_RATIOS, NUTRIENTS
@@ -14,8 +22,8 @@ from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.stages.meals import is_complete
 from diet2vec_assets.stages.shards import bucket_of
 from diet2vec_assets.stages.stage import Step
-from diet2vec_assets.stages.vectors import DIMENSIONS, with_gaps
-from diet2vec_assets.store.builds import VECTOR, Build, Check, Report, digest
+from diet2vec_assets.stages.vectors import matrix, with_gaps
+from diet2vec_assets.store.builds import Build, Check, Report, digest
 
 AVERAGE_MEAL, FOOD_SHARES = "_average_meal", "_food_shares"
 # Foods times food words. Past this the words are fine enough to do without soft membership.
@@ -48,26 +56,14 @@ def _summarise_bucket(step: Step, bucket: str) -> None:
     made_from = digest([records[shard]["digest"] for shard in shards], foods)
     if step.draft.reuse("diets", bucket, made_from):
         return
-    bags = (
-        pl.concat(_word_counts(step, shard) for shard in shards)
-        .group_by("user_id", "_centroid")
-        .agg(pl.col("count", "weight").sum())
-        .sort("_centroid")
-        .group_by("user_id")
-        .agg(_centroids="_centroid", _counts="count", _weights=pl.col("weight").cast(pl.Float32))
-    )
-    sums = pl.concat(step["meal_vectors"].read("_sums", shard) for shard in shards)
-    sums = sums.group_by("user_id").agg(DIMENSIONS.cast(pl.Float64).sum())
-    total = pl.col("_weights").list.sum().clip(1e-9)
-    diets = (
-        _average_days(pl.concat(step["meals"].read("days", shard) for shard in shards))
-        .join(bags, on="user_id", how="left")
-        .join(sums, on="user_id", how="left")
-        .with_columns(pl.col("_centroids", "_counts", "_weights").fill_null([]))
-        .with_columns(pl.concat_arr((DIMENSIONS / total).cast(pl.Float32)).alias(AVERAGE_MEAL))
-        .drop(pl.selectors.starts_with(VECTOR))
-        .sort("user_id")
-    )
+    diets = _average_days(pl.concat(step["meals"].read("days", shard) for shard in shards))
+    people = diets["user_id"]
+    bags = _bags(step, shards, people)
+    parts = pl.concat(step["meal_vectors"].read("_sums", shard) for shard in shards)
+    sums = membership(_person(people, parts), len(people)) @ matrix(parts).astype(np.float64)
+    total = bags["_weights"].list.sum().clip(1e-9).to_numpy()
+    average = pl.Series(AVERAGE_MEAL, (sums / total[:, None]).astype(np.float32))
+    diets = diets.with_columns(*bags, average)
     if is_small:
         diets = diets.with_columns(pl.Series(FOOD_SHARES, _food_shares(step, shards, diets)))
     step.draft.write("diets", diets, bucket, made_from)
@@ -81,8 +77,7 @@ def _food_shares(step: Step, shards: list[str], diets: pl.DataFrame) -> Floats:
         meals = step["meals"].read("meals", shard, ["user_id", "calories", "_foods"])
         sets = word_sets(offsets(meals["_foods"]), flatten(meals["_foods"]).to_numpy(), len(foods))
         weights = meal_weights(meals["calories"].to_numpy()) / np.diff(sets.indptr).clip(1)
-        person = diets["user_id"].search_sorted(meals["user_id"]).to_numpy()
-        eaten += membership(person, len(diets), weights) @ sets
+        eaten += membership(_person(diets["user_id"], meals), len(diets), weights) @ sets
     used = np.unique(eaten.indices)
     centroids = step["food_centroids"]
     vocabulary = load_vocabulary(centroids)
@@ -101,15 +96,30 @@ def _food_vectors(build: Build) -> Floats:
     return table
 
 
-def _word_counts(step: Step, shard: str) -> pl.DataFrame:
-    meals = step["meal_words"].read("meal_words", shard, ["user_id", "_centroid"])
-    calories = step["meals"].read("meals", shard, ["calories"])["calories"].to_numpy()
-    return (
-        meals.with_columns(weight=pl.Series(meal_weights(calories), dtype=pl.Float64))
-        .filter(pl.col("_centroid") != NO_WORD)
-        .group_by("user_id", "_centroid")
-        .agg(pl.col("weight").sum(), count=pl.len())
-    )
+def _person(people: pl.Series, rows: pl.DataFrame) -> Ints:
+    """Each row's place among the sorted people."""
+    runs = rows["user_id"].rle().struct.unnest()
+    return people.search_sorted(runs["value"]).to_numpy().repeat(runs["len"].to_numpy())
+
+
+def _bags(step: Step, shards: list[str], people: pl.Series) -> pl.DataFrame:
+    """Each person's meal centroids, with the count and weight of each."""
+    words = step["meal_words"].facts["words"]
+    cells, weights = [], []
+    for shard in shards:
+        meals = step["meal_words"].read("meal_words", shard, ["user_id", "_centroid"])
+        calories = step["meals"].read("meals", shard, ["calories"])["calories"].to_numpy()
+        word = meals["_centroid"].to_numpy()
+        cells.append((_person(people, meals).astype(np.int64) * words + word)[word != NO_WORD])
+        weights.append(meal_weights(calories)[word != NO_WORD])
+    cell, order = np.unique(np.concatenate(cells), return_inverse=True)
+    starts = np.searchsorted(cell, np.arange(len(people) + 1) * words)
+    columns = {
+        "_centroids": (cell % words).astype(np.int32),
+        "_counts": np.bincount(order).astype(np.uint32),
+        "_weights": np.bincount(order, np.concatenate(weights)).astype(np.float32),
+    }
+    return pl.DataFrame(to_lists(name, values, starts) for name, values in columns.items())
 
 
 def _average_days(days: pl.DataFrame) -> pl.DataFrame:
@@ -126,4 +136,5 @@ def _average_days(days: pl.DataFrame) -> pl.DataFrame:
             pl.col("date").max().alias("last_date"),
             pl.col(*NUTRIENTS, *MACRO_RATIOS).cast(pl.Float64).mean().cast(pl.Float32),
         )
+        .sort("user_id")
     )

@@ -2,10 +2,9 @@
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
 from scipy import sparse
 
-from diet2vec_assets.hierarchy.arrays import Floats, Ints, Sparse, run_starts, to_columns
+from diet2vec_assets.hierarchy.arrays import Floats, Ints, Sparse, run_starts, to_columns, to_lists
 from diet2vec_assets.hierarchy.slots import slots
 from diet2vec_assets.layout import (
     DAY_KEY,
@@ -133,14 +132,11 @@ def _meals(rows: pl.DataFrame, amounts: Floats, keys: list[str]) -> pl.DataFrame
         times = rows["time"].to_physical().fill_null(never).to_numpy()
         earliest = pl.Series(np.minimum.reduceat(times[order], starts)).replace(never, None)
         meals = meals.with_columns(time=earliest.cast(pl.Time))
-    foods = pa.LargeListArray.from_arrays(
-        groups.indptr.astype(np.int64), rows[NUMBER].to_numpy()[order]
-    )
     return meals.with_columns(
         slots(meals["meal"], meals["time"]).alias("slot"),
         pl.Series("entries", np.diff(groups.indptr), pl.Int32),
         *_known_sums(groups, amounts),
-        pl.Series("_foods", foods),
+        to_lists("_foods", rows[NUMBER].to_numpy()[order], groups.indptr),
     )
 
 

@@ -42,11 +42,9 @@ def test_a_cluster_gives_the_local_words_though_a_worker_is_killed(
     command = [sys.executable, "-m", "diet2vec_assets.cli", "run", demo_input]
     command += ["--home", tmp_path / "home", "--scheduler", client.scheduler.address]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as run:
-        busy = 0
-        while run.poll() is None and busy < 2:
-            time.sleep(0.05)
-            busy = sum(len(tasks) > 2 for tasks in client.processing().values())
-        workers[0].kill()
+        while run.poll() is None and not all(client.processing().values()):
+            time.sleep(0.02)
+        workers[0].kill()  # both have a task in hand
         assert run.poll() is None
     assert run.returncode == 0
     assert words(tmp_path / "home") == words(demo_home)

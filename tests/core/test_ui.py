@@ -1,3 +1,4 @@
+import re
 import sys
 
 import dagster as dg
@@ -11,7 +12,7 @@ from diet2vec_assets.pipeline.session import open_session
 from diet2vec_assets.pipeline.status import status
 from diet2vec_assets.store.home import Home
 
-PATIENCE_MS = 120_000
+PATIENCE_MS = 60_000
 
 
 def finished(home, at_least):
@@ -20,6 +21,11 @@ def finished(home, at_least):
         wait_for(lambda: len(instance.get_runs()) >= at_least)
         wait_for(lambda: all(run.is_finished for run in instance.get_runs()))
         return instance.get_runs()[::-1]
+
+
+def launch(page, button):
+    page.get_by_role("button", name=button).last.click()
+    page.get_by_text(re.compile("Launched|Created backfill")).first.wait_for()
 
 
 def test_materializing_in_the_ui(tmp_path):
@@ -37,7 +43,7 @@ def test_materializing_in_the_ui(tmp_path):
         page.goto(f"{site}/asset-groups")
         page.get_by_role("button", name="Materialize all").click()
         page.get_by_role("button", name="Latest", exact=True).click()
-        page.get_by_role("button", name="Launch").click()
+        launch(page, "Launch")
         assert all(run.is_success for run in finished(home, 1))
         assert {asset["state"] for asset in status(home)["assets"].values()} <= {"fresh", "skipped"}
 
@@ -46,7 +52,7 @@ def test_materializing_in_the_ui(tmp_path):
         page.goto(f"{site}/assets/diet_words")
         name = query(home, "SELECT name FROM diet_word_profiles").item(0, 0)
         expect(page.get_by_text(name).first).to_be_visible(timeout=PATIENCE_MS)
-        page.get_by_role("button", name="Materialize").first.click()
+        launch(page, "Materialize")
         alone = finished(home, 2)[-1]
         assert alone.is_success
         assert alone.asset_selection == {dg.AssetKey("diet_words")}
@@ -57,6 +63,6 @@ def test_materializing_in_the_ui(tmp_path):
         page.get_by_role("button", name="Materialize all").click()
         page.get_by_placeholder("ex: 2000-01").fill("[2024-01...2024-02]")
         page.keyboard.press("Enter")
-        page.get_by_role("button", name="Launch").click()
+        launch(page, "Launch")
         assert finished(home, 3)[-1].is_success
     assert query(home, "SELECT count(DISTINCT month(date)) FROM meal_words").item() == 3
