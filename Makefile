@@ -11,6 +11,7 @@ run: $(INSTALLED)
 	@$(BIN)/diet2vec run
 	@echo
 	@$(BIN)/diet2vec report
+	@echo "To type these commands, first run: source $(BIN)/activate"
 
 ui: $(INSTALLED)
 	@$(BIN)/diet2vec ui

@@ -1,5 +1,7 @@
 """The one error that users are meant to see."""
 
+from collections.abc import Sequence
+
 
 class Refusal(Exception):
     """A request that cannot be met, in words that name the cause.
@@ -15,3 +17,11 @@ class Refusal(Exception):
 
     def __str__(self) -> str:
         return f"{self.place}: {self.cause}" if self.place else self.cause
+
+
+def unknown_user(user: str | int, known: Sequence[str]) -> Refusal:
+    from rapidfuzz import fuzz, process
+
+    near = process.extract(str(user), known, scorer=fuzz.ratio, processor=str.lower, limit=5)
+    nearest = ", ".join(name for name, *_ in near)
+    return Refusal("There is no such user.", f"{user} (the nearest ids are {nearest})")

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from rapidfuzz import fuzz, process
 
 from diet2vec_assets.advice import diary
 from diet2vec_assets.advice.abstinence import avoided
-from diet2vec_assets.advice.shelf import NAMES_SUGGESTED, Shelf
+from diet2vec_assets.advice.shelf import Shelf
 from diet2vec_assets.advice.tastes import daily_rates
-from diet2vec_assets.errors import Refusal
+from diet2vec_assets.errors import Refusal, unknown_user
 from diet2vec_assets.hierarchy.arrays import Floats
 from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.store.builds import Build
@@ -48,11 +47,7 @@ class People:
         ids = self._all["user_id"]
         if (row := ids.index_of(str(user))) is not None:
             return row
-        near = process.extract(
-            str(user), ids.to_list(), scorer=fuzz.ratio, processor=str.lower, limit=NAMES_SUGGESTED
-        )
-        nearest = ", ".join(name for name, *_ in near)
-        raise Refusal("There is no such user.", f"{user} (the nearest ids are {nearest})")
+        raise unknown_user(user, ids.to_list())
 
     def person(self, user: str | int, shelf: Shelf) -> Person:
         user, last, bucket = self._all.row(self.row(user))

@@ -17,7 +17,7 @@ def main(options: argparse.Namespace) -> None:
         "exports, charts and pages that you wrote earlier",
     ]
     if options.json:
-        print_json({"removed": removal.rows, "not_touched": untouched})
+        print_json({"removed": removal.rows, "not_touched": untouched, "unbuilt": removal.unbuilt})
         return
     counts = ", ".join(f"{rows:,} of {table}" for table, rows in removal.rows.items())
     print(
@@ -25,6 +25,8 @@ def main(options: argparse.Namespace) -> None:
         if counts
         else "No stored row has that id. Check its spelling: 007 is not 7."
     )
+    if removal.unbuilt:
+        print(f"Too little is left to build {', '.join(removal.unbuilt)}. `run` says why.")
     print("Later loads will leave this id out.\n\nNot touched:")
     for item in untouched:
         print(f"  {printable(item)}")

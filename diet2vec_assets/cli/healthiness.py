@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME_OR_PATH",
         help="a Hugging Face or gensim name, a vector file, a spaCy or ONNX folder, or auto",
     )
-    add_settings(parser, "ratings", "trust_pickle", "decimal")
+    add_settings(parser, "ratings", "trust_pickle", "ratings_decimal")
 
 
 def _changes(options: argparse.Namespace) -> dict[str, Any]:

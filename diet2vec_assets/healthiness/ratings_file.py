@@ -82,7 +82,11 @@ def _parse(sheet: Sheet, columns: dict[str, Column], decimal: str) -> pl.DataFra
         for name in LABELS
     }
     for name, texts in cells.items():
-        numbers, unreadable = reader.read(texts, columns[name].unit)
+        try:
+            numbers, unreadable = reader.read(texts, columns[name].unit)
+        except Refusal as refusal:
+            cause = refusal.cause.replace("--decimal", "--ratings-decimal")
+            raise Refusal(cause, refusal.place) from None
         refuse(unreadable, f"The {columns[name].header} is not a number.")
         if name != "rating":
             refuse(numbers < 0, f"The {columns[name].header} is negative.")

@@ -29,7 +29,7 @@ def own_ratings(step: Step) -> tuple[Ratings, Vectors]:
 
     assert step.settings.ratings
     # A bad file is refused before any download.
-    rows = read_ratings(step.context.home / step.settings.ratings, step.settings.decimal)
+    rows = read_ratings(step.context.home / step.settings.ratings, step.settings.ratings_decimal)
     vectors = load_vectors(step.settings, step.context.home)
     return prepare(rows, vectors), vectors
 

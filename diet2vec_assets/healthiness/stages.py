@@ -5,7 +5,7 @@ from functools import partial
 from diet2vec_assets.stages.stage import Stage
 
 FILES = ("ratings", "vectors_path")
-SETTINGS = (*FILES, "vectors_name", "trust_pickle", "decimal")
+SETTINGS = (*FILES, "vectors_name", "trust_pickle", "ratings_decimal")
 _Healthiness = partial(Stage, group="healthiness", by_default=False)
 
 STAGES: list[Stage] = [

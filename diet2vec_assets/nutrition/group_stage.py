@@ -66,5 +66,12 @@ def build(step: Step) -> Report:
 
 
 def _most_central(members: pl.DataFrame) -> pl.DataFrame:
-    ranked = members.sort("distance", "food_name").unique("food_name", keep="first")
-    return ranked.sort("distance", "food_name").group_by(GROUP).head(EXAMPLES)
+    """A food with unknown fibre seems nearer than it is, so it comes after the rest."""
+    order = pl.any_horizontal(pl.col(FEATURES).is_null()), "distance", "food_name"
+    return (
+        members.sort(order)
+        .unique("food_name", keep="first")
+        .sort(order)
+        .group_by(GROUP)
+        .head(EXAMPLES)
+    )

@@ -6,13 +6,12 @@ Keyword `settings` are the home's settings, such as `cutoff="2025-04-01"`. The h
 import logging
 import os
 from collections.abc import Mapping, Sequence
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from diet2vec_assets.errors import Refusal
+from diet2vec_assets.errors import Refusal, unknown_user
 from diet2vec_assets.outcomes import results
 from diet2vec_assets.outcomes.columns import WEIGHT_TREND, column
 from diet2vec_assets.outcomes.results import CHURN, WEIGHT_CHANGE
@@ -121,8 +120,7 @@ def _check_columns(names: Sequence[str], users: Build) -> None:
 
 def _check_users(wanted: Sequence[str], known: Sequence[str]) -> None:
     for user in sorted({*wanted} - {*known}):
-        nearest = ", ".join(get_close_matches(user, known, cutoff=0))
-        raise Refusal("There is no such user.", f"{user} (nearest: {nearest})")
+        raise unknown_user(user, known)
 
 
 def _table(build: Build, table: str) -> pl.DataFrame:

@@ -11,7 +11,7 @@ import dagster as dg
 
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.pipeline.graph import STAGES, parents
-from diet2vec_assets.pipeline.metadata import check_results, metadata
+from diet2vec_assets.pipeline.metadata import check_names, check_results, metadata
 from diet2vec_assets.pipeline.resources import INPUT_FILES
 from diet2vec_assets.pipeline.session import Session
 from diet2vec_assets.stages.runner import FailedCheck
@@ -30,9 +30,7 @@ def _asset(stage: Stage) -> dg.AssetsDefinition:
         description=stage.description,
         group_name=stage.group,
         deps=[*parents(stage.name), *([INPUT_FILES] if "paths" in stage.files else [])],
-        check_specs=[
-            dg.AssetCheckSpec(name, asset=stage.name) for name in (*stage.blocking, *stage.checks)
-        ],
+        check_specs=[dg.AssetCheckSpec(name, asset=stage.name) for name in check_names(stage)],
         partitions_def=MONTHS if stage.name == "entries" else None,
         backfill_policy=dg.BackfillPolicy.single_run(),
         code_version=str(stage.revision),

@@ -7,11 +7,11 @@ import dagster as dg
 from diet2vec_assets.pipeline.assets import MONTHS
 from diet2vec_assets.pipeline.freshness import Freshness
 from diet2vec_assets.pipeline.graph import DEFAULT, STAGES
-from diet2vec_assets.pipeline.resources import default_home, observe_files
+from diet2vec_assets.pipeline.metadata import UP_TO_DATE
+from diet2vec_assets.pipeline.resources import INPUT_FILES, default_home, observe_files
 from diet2vec_assets.pipeline.session import remembered_settings
 
 NIGHTLY, MONTHLY = "0 2 * * *", "0 4 1 * *"
-UP_TO_DATE = "up_to_date"
 
 hierarchy = dg.define_asset_job(
     "hierarchy", DEFAULT, description="Everything that `diet2vec run` builds."
@@ -63,8 +63,9 @@ def staleness(context: dg.SensorEvaluationContext) -> dg.SensorResult:
     """Dagster's own staleness reaches one hop and knows no files or settings; this knows all."""
     freshness, reasons = _stale()
     files = observe_files(freshness)
-    before, now = json.loads(context.cursor or "{}"), {**reasons, "": str(files.tags)}
     built = default_home().state().latest
+    now = {name: [built[name], reasons[name]] for name in STAGES if name in built}
+    before = json.loads(context.cursor or "{}")
     events: list[dg.AssetObservation | dg.AssetCheckEvaluation] = [
         dg.AssetCheckEvaluation(
             dg.AssetKey(name),
@@ -74,8 +75,9 @@ def staleness(context: dg.SensorEvaluationContext) -> dg.SensorResult:
             description=f"Stale: {reason}." if reason else "Fresh.",
         )
         for name, reason in reasons.items()
-        if name in built and before.get(name) != reason
+        if before.get(name) != now.get(name)
     ]
-    if before.get("") != now[""]:
+    now[INPUT_FILES] = [*files.tags.values()]
+    if before.get(INPUT_FILES) != now[INPUT_FILES]:
         events.append(files)
     return dg.SensorResult(asset_events=[*events], cursor=json.dumps(now))

@@ -19,7 +19,7 @@ from diet2vec_assets.stages import INPUTS
 from diet2vec_assets.stages.entries import write_shard
 from diet2vec_assets.stages.runner import seal
 from diet2vec_assets.store.builds import Build, Draft, Report
-from diet2vec_assets.store.forgotten import Forgotten
+from diet2vec_assets.store.forgotten import TELLING_COLUMNS, Forgotten
 from diet2vec_assets.store.home import Home
 
 
@@ -27,6 +27,7 @@ from diet2vec_assets.store.home import Home
 class Removal:
     rows: dict[str, int]  # removed, by input table
     sources: list[str]  # the paths that may still hold the person
+    unbuilt: list[str]  # assets that could not be built again from what is left
 
 
 def forget(home: str | os.PathLike[str], user_id: str | int) -> Removal:
@@ -44,37 +45,43 @@ def forget(home: str | os.PathLike[str], user_id: str | int) -> Removal:
         salt = state.salt or secrets.token_hex(16)
         hashes = sorted({*state.forgotten, Forgotten(salt).hash(user)})
         store.save(replace(state, salt=salt, forgotten=hashes))
-        removed = _scrub_inputs(session, user, len(hashes))
+        removed = _scrub_inputs(session, Forgotten(salt, tuple(hashes)))
         kept = _rebuild(session)
         store.save(replace(store.state(), latest=kept, published=kept, retired={}))
         (store.path / ATLAS_FILE).unlink(missing_ok=True)
     paths = session.context.settings.paths
-    return Removal(dict(removed), [str(store.path / path) for path in paths])
+    return Removal(
+        dict(removed),
+        [str(store.path / path) for path in paths],
+        [name for name in CORE if name not in kept],
+    )
 
 
-def _scrub_inputs(session: Session, user: str, forgotten: int) -> Counter[str]:
+def _scrub_inputs(session: Session, forgotten: Forgotten) -> Counter[str]:
     removed = Counter[str]()
     session.pinned = [stage.name for stage in INPUTS]
     for name in session.pinned:
         if (build := session.builds.get(name)) and build.is_whole():
             draft = Draft(Path(tempfile.mkdtemp(dir=session.scratch)), build)
-            report = _copy_without(user, build, draft, removed)
-            session.keep(seal(name, draft, report, build.recipe | {"forgotten": forgotten}, {}))
+            report = _copy_without(forgotten, build, draft, removed)
+            recipe = build.recipe | {"forgotten": len(forgotten.hashes)}
+            session.keep(seal(name, draft, report, recipe, {}))
     return removed
 
 
-def _copy_without(user: str, build: Build, draft: Draft, removed: Counter[str]) -> Report:
+def _copy_without(
+    forgotten: Forgotten, build: Build, draft: Draft, removed: Counter[str]
+) -> Report:
     draft.facts = build.facts
     for table, shards in build.shards.items():
         for shard, record in shards.items():
             scan = pl.scan_parquet(build.path(table, shard), glob=False)
-            keys = {"user_id", "_user_id"} & {*scan.collect_schema()}
-            theirs = pl.any_horizontal(False, *(pl.col(key).eq_missing(user) for key in keys))
-            if not (count := scan.select(theirs.sum()).collect().item()):
+            probe = scan.select(pl.selectors.by_name(TELLING_COLUMNS, require_all=False)).collect()
+            if not (count := len(probe) - len(forgotten.remove_from(probe))):
                 draft.reuse(table, shard, record["digest"])
                 continue
             removed[table] += count
-            rest = scan.filter(~theirs).collect()
+            rest = forgotten.remove_from(scan.collect())
             if table != "entries":
                 draft.write(table, rest, shard)
             elif len(rest):

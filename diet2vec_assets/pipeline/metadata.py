@@ -8,6 +8,12 @@ import dagster as dg
 from diet2vec_assets.stages.stage import Stage
 from diet2vec_assets.store.builds import Build, Report
 
+UP_TO_DATE = "up_to_date"  # passes on materializing; a sensor judges it from then on
+
+
+def check_names(stage: Stage) -> tuple[str, ...]:
+    return (*stage.blocking, *stage.checks, UP_TO_DATE)
+
 
 def _cell(value: Any) -> str | int | float | bool | None:
     if isinstance(value, float):
@@ -44,5 +50,5 @@ def check_results(stage: Stage, report: Report) -> list[dg.AssetCheckResult]:
             if name in stage.blocking
             else dg.AssetCheckSeverity.WARN,
         )
-        for name in (*stage.blocking, *stage.checks)
+        for name in check_names(stage)
     ]

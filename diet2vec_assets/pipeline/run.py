@@ -68,6 +68,4 @@ def name_word(home: str | os.PathLike[str], level: str, word: int, name: str) ->
     if build.report.skipped or word not in build.read(f"{level}_word_profiles")["word"]:
         raise Refusal(f"There is no {level} word {word}. `diet2vec words {level}` lists them.")
     names = store.state().settings.get(setting, {}) | {str(word): " ".join(name.split())}
-    return run(
-        home, {setting: {key: text for key, text in names.items() if text}}, select=[f"{asset}+"]
-    )
+    return run(home, {setting: names}, select=[f"{asset}+"])

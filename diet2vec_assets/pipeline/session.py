@@ -63,6 +63,7 @@ class Session:
             home.path,
             cache(self._take_inventory),
             home.load(state.published),
+            state.last_word_ids,
             forgotten=Forgotten(state.salt, tuple(state.forgotten)),
             mapper=mapper,
         )
@@ -155,6 +156,9 @@ class Session:
         whole = {name: build.folder.name for name, build in consistent(self.builds).items()}
         complete = all(name in whole for name in CORE if name in state.published)
         if complete and whole != state.published:
+            facts = {name: self.builds[name].facts for name in whole}
+            ids = {name: facts[name]["last_id"] for name in whole if "last_id" in facts[name]}
+            state = replace(state, last_word_ids=state.last_word_ids | ids)
             self.home.save(replace(state, published=whole, retired=state.published))
 
 

@@ -7,7 +7,7 @@ import polars as pl
 import vl_convert
 from markupsafe import Markup
 
-from diet2vec_assets.errors import Refusal
+from diet2vec_assets.errors import Refusal, unknown_user
 from diet2vec_assets.layout import SLOTS
 from diet2vec_assets.report import charts, levels
 from diet2vec_assets.report.audit import is_simulated
@@ -32,7 +32,8 @@ def find(builds: Mapping[str, Build], user: str) -> dict[str, Any]:
     )
     rows = diets.join(words.select("user_id", "word"), on="user_id").collect()
     if rows.is_empty():
-        raise Refusal("No diary in this home has this user_id.", user)
+        known = builds["diets"].scan("diets").select("user_id").collect()["user_id"]
+        raise unknown_user(user, known.to_list())
     return rows.row(0, named=True)
 
 

@@ -1,5 +1,7 @@
 """Settings of perceived healthiness."""
 
+from typing import Literal
+
 from pydantic import BaseModel, Field
 
 
@@ -7,6 +9,9 @@ class HealthinessSettings(BaseModel):
     ratings: str | None = Field(
         default=None,
         description="A table of healthiness ratings, in place of the model-labelled set.",
+    )
+    ratings_decimal: Literal["auto", "point", "comma"] = Field(
+        default="auto", description="The decimal mark of the ratings file."
     )
     vectors_name: str = Field(
         default="Xenova/all-MiniLM-L6-v2",

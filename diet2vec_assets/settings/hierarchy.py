@@ -36,7 +36,7 @@ class HierarchySettings(BaseModel):
         description="The name's share of the squared distance between foods.",
     )
     name_size: int = Field(
-        default=24, ge=2, le=56, description="Dimensions of a food name's vector."
+        default=24, ge=2, le=55, description="Dimensions of a food name's vector."
     )
     meal_size: int = Field(
         default=32, ge=2, le=256, description="Dimensions of DBOW over food words."

@@ -7,10 +7,12 @@ from typing import Any
 
 import polars as pl
 
+from diet2vec_assets.hierarchy.arrays import to_columns
 from diet2vec_assets.layout import DAY_KEY, NUTRIENTS
 from diet2vec_assets.sources.source import conform
 from diet2vec_assets.stages.eaten import NO_FOOD, Pantry, with_occasions
-from diet2vec_assets.stages.meals import PLAUSIBLE_KCAL
+from diet2vec_assets.stages.foods import NUMBER
+from diet2vec_assets.stages.meals import is_implausible
 
 NO_HASHES = pl.Series(dtype=pl.UInt64)
 
@@ -59,24 +61,12 @@ class Census:
         self.times.append(pl.DataFrame([day, rows["time"]]).filter(by_time).unique())
 
     def _with_listed_nutrients(self, rows: pl.DataFrame) -> pl.DataFrame:
-        """The amounts of `stages.eaten`, for a batch that is in no shard."""
         entry = conform(rows, "entries")
         unlisted = entry.select("food_id", "food_name")
         if self.pantry:
-            numbers = self.pantry.find(entry["food_id"])
-            unlisted = unlisted.filter(numbers == NO_FOOD)
-            serving = self.pantry.servings.take(numbers, axis=0)
-            grams = pl.Series(serving[:, -1], nan_to_null=True)
-            amount = pl.coalesce("servings", pl.when(grams > 0).then(pl.col("grams") / grams))
-            servings = entry.select(amount).to_series().to_numpy()
-            listed = (
-                pl.Series(name, serving[:, place] * servings, nan_to_null=True)
-                for place, name in enumerate(NUTRIENTS)
-            )
-            rows = rows.with_columns(
-                rows[name].fill_null(column) if (name := column.name) in rows else column
-                for column in listed
-            )
+            entry, amounts = self.pantry.as_eaten(entry)
+            unlisted = unlisted.filter(entry[NUMBER] == NO_FOOD)
+            rows = rows.with_columns(to_columns(amounts[:, : len(NUTRIENTS)], NUTRIENTS))
         if self.has_ids:
             ids, has_name = unlisted["food_id"], unlisted["food_name"].is_not_null()
             self.named.append(ids.filter(has_name).hash().unique())
@@ -109,8 +99,8 @@ class Census:
     def _days(self) -> dict[str, int]:
         if not self.days:
             return {"days": 0, "implausible_days": 0}
-        days, (low, high) = pl.concat(self.days).group_by("key").sum(), PLAUSIBLE_KCAL
-        implausible = (days["calories"] > high) | ((days["gaps"] == 0) & (days["calories"] < low))
+        days = pl.concat(self.days).group_by("key").sum()
+        implausible = days.select(is_implausible(pl.col("gaps") == 0)).to_series()
         return {"days": len(days), "implausible_days": int(implausible.sum())}
 
     def _unknown_foods(self) -> int:

@@ -49,6 +49,7 @@ def train(step: Step) -> Report:
         "far": float(np.quantile(distances, FAR_QUANTILE)) + 1e-4,
         "variance": variance,
         "items": items,
+        "last_id": int(history["word"].to_numpy().max()),
     }
     latest = history.filter(pl.col("training") == pl.col("training").max())
     enough = asked is None or len(vocabulary) == asked
@@ -77,7 +78,7 @@ def _inherit_ids(
     old, old_words = published.get(step.name), published.get(f"{level}_words")
     members = pl.DataFrame(schema={"old": pl.Int32, "new": pl.Int64})
     old_ids: Ints = np.zeros(0, np.int64)
-    history, first_free = [], 1
+    history, first_free = [], step.context.last_word_ids.get(step.name, 0) + 1
     if old is not None and not old.report.skipped:
         history = [old.read(history_table)]
         before = load_vocabulary(old)

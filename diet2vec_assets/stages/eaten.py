@@ -48,6 +48,22 @@ class Pantry:
             behind = behind[found[behind] < wanted[behind]]
         return np.where(found == wanted, self.numbers.take(places), np.int32(NO_FOOD))
 
+    def as_eaten(self, rows: pl.DataFrame) -> tuple[pl.DataFrame, Floats]:
+        """Entries with their food's number, and SERVING_AS_EATEN of each, NaN where unknown."""
+        numbers = self.find(rows["food_id"])
+        serving = self.servings.take(numbers, axis=0)
+        stated = {column.name for column in rows if column.count()}
+        if "grams" in stated:
+            weight = pl.Series(serving[:, -1]).fill_nan(None)
+            by_weight = pl.when(weight > 0).then(pl.col("grams") / weight)
+            rows = rows.with_columns(servings=pl.coalesce("servings", by_weight))
+        amounts = serving * rows["servings"].to_numpy()[:, None]
+        for column, name in enumerate(SERVING_AS_EATEN):
+            if name in stated:  # it is already for the amount eaten
+                own = rows[name].to_numpy()
+                amounts[:, column] = np.where(np.isnan(own), amounts[:, column], own)
+        return rows.with_columns(pl.Series(NUMBER, numbers)), amounts
+
 
 def eaten(entries: Build, foods: Build, shard: str, gap_minutes: int) -> pl.DataFrame:
     """One shard's entries. Those of one meal agree in MEAL_KEY, and unknown values are null."""
@@ -67,19 +83,7 @@ def with_amounts(
     }
     rows = entries.read("entries", shard, filled).with_columns(**blank)
     rows = with_occasions(_with_one_spelling(rows), gap_minutes)
-    pantry = shared.once(Pantry, foods)
-    numbers = pantry.find(rows["food_id"])
-    serving = pantry.servings.take(numbers, axis=0)
-    if "grams" in filled:
-        weight = pl.Series(serving[:, -1]).fill_nan(None)
-        by_weight = pl.when(weight > 0).then(pl.col("grams") / weight)
-        rows = rows.with_columns(servings=pl.coalesce("servings", by_weight))
-    amounts = serving * rows["servings"].to_numpy()[:, None]
-    for column, name in enumerate(SERVING_AS_EATEN):
-        if name in filled:  # what an entry states is already for the amount eaten
-            stated = rows[name].to_numpy()
-            amounts[:, column] = np.where(np.isnan(stated), amounts[:, column], stated)
-    return rows.with_columns(pl.Series(NUMBER, numbers)), amounts
+    return shared.once(Pantry, foods).as_eaten(rows)
 
 
 def _with_one_spelling(rows: pl.DataFrame) -> pl.DataFrame:

@@ -21,7 +21,7 @@ from diet2vec_assets.sources.text import by_distinct
 from diet2vec_assets.stages.loading import conclude, kept_rows
 from diet2vec_assets.stages.shards import BUCKETS, UNDATED, month_of, shard_name
 from diet2vec_assets.stages.stage import Step
-from diet2vec_assets.store.builds import Draft, Report, content_digest
+from diet2vec_assets.store.builds import Draft, Report, content_digest, digest
 from diet2vec_assets.store.parquet import write_parquet
 
 Piece = tuple[Path, int, int]  # a spill file, and the start and length of a Parquet table in it
@@ -30,6 +30,7 @@ BYTES_TO_SPILL = 64 << 20  # by Polars' estimate, which is about half of what th
 
 def load(step: Step) -> Report:
     sources = step.context.inventory().of("entries")
+    _refuse_spoiled_files(step)
     if not sources:
         return Report(skipped="The input has no diary.")
     spilled = step.each(_spill, enumerate(sources))
@@ -38,6 +39,7 @@ def load(step: Step) -> Report:
         for shard, piece in found:
             pieces[shard].append(piece)
     report = conclude(step, sources, [tally for tally, _ in spilled])
+    step.draft.facts["sources"] = sorted({_file_mark(source.sheet.name) for source in sources})
     if not report.checks["most_rows_kept"].passed:
         return report
     earlier = step.draft.previous.shards.get("entries", {}) if step.draft.previous else {}
@@ -48,6 +50,23 @@ def load(step: Step) -> Report:
     report.figures["months"] = len({month_of(shard) for shard in step.draft.shards["entries"]})
     report.incomplete = any(behind)
     return report
+
+
+def _file_mark(name: str) -> str:
+    return digest(Path(name).name)
+
+
+def _refuse_spoiled_files(step: Step) -> None:
+    """A failed export must not pass for a diary whose entries were all deleted."""
+    inventory, previous = step.context.inventory(), step.draft.previous
+    if previous is None or previous.recipe["settings"]["paths"] != step.settings.paths:
+        return
+    for name in inventory.unrecognised:
+        if _file_mark(name) in previous.facts["sources"]:
+            cause = "This file held diary entries, and now is empty or has other columns."
+            raise Refusal(f"{cause} Restore it, or delete it if that is meant.", name)
+    if not inventory.of("entries"):
+        raise Refusal("The diary is gone from the input. Restore it, or use a new home.")
 
 
 def _spill(step: Step, numbered: tuple[int, Source]) -> tuple[Tally, list[tuple[str, Piece]]]:

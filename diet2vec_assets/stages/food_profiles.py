@@ -33,15 +33,8 @@ def assign_and_describe(step: Step) -> Report:
     words.assign(step)
     vocabulary = load_vocabulary(step["food_centroids"])
     logged = times_logged(step["foods"], step.inputs.get("meals"))
-    servings, speakers = [], []
-    for shard in step["foods"].shards["foods"]:
-        rows = step["foods"].read("foods", shard, [NUMBER, "food_name", "public", *SERVING])
-        rows = rows.with_columns(
-            words.read_shard(step, shard, "_centroid"), entries=logged[rows[NUMBER].to_numpy()]
-        ).filter(pl.col("_centroid") != NO_WORD)
-        servings.append(rows.select("_centroid", "entries", pl.col(SERVING).cast(pl.Float32)))
-        named = rows.filter("public", pl.col("food_name").is_not_null())
-        speakers.append(named.select("_centroid", "entries", NUMBER, "food_name"))
+    parts = in_threads(partial(_read_members, step, logged), [*step["foods"].shards["foods"]])
+    servings, speakers = zip(*parts, strict=True)
     members = _most_eaten(pl.concat(speakers))
     figures = (
         pl.concat(servings)
@@ -65,6 +58,19 @@ def assign_and_describe(step: Step) -> Report:
         for name, values in zip(PER_CALORIE, deviations.T, strict=True)
     )
     return words.conclude(step, _named(profiles, members).drop("_centroid"), "top_foods")
+
+
+def _read_members(step: Step, logged: Ints, shard: str) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The servings of a shard's foods, and the names that may be shown."""
+    rows = step["foods"].read("foods", shard, [NUMBER, "food_name", "public", *SERVING])
+    rows = rows.with_columns(
+        words.read_shard(step, shard, "_centroid"), entries=logged[rows[NUMBER].to_numpy()]
+    ).filter(pl.col("_centroid") != NO_WORD)
+    names = rows.select("_centroid", "entries", NUMBER, "food_name")
+    return (
+        rows.select("_centroid", "entries", pl.col(SERVING).cast(pl.Float32)),
+        names.filter(rows["public"], pl.col("food_name").is_not_null()),
+    )
 
 
 def _most_eaten(foods: pl.DataFrame) -> pl.DataFrame:

@@ -4,11 +4,13 @@ import numpy as np
 import polars as pl
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.layout import NUTRIENTS
+from diet2vec_assets.hierarchy.arrays import Ints
+from diet2vec_assets.layout import NAME_ID_PREFIX, NUTRIENTS
 from diet2vec_assets.sources.source import SCHEMAS
 from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Check, Report, content_digest, digest
 from diet2vec_assets.store.database import connect, query, read_parquet
+from diet2vec_assets.threads import in_threads
 
 FOODS_PER_SHARD = 250_000
 PEOPLE_FOR_A_PUBLIC_NAME = 5
@@ -55,12 +57,10 @@ def gather(step: Step) -> Report:
             "The input has no foods. Add a food table (food_id, food_name and nutrients), "
             "or a food_name column in the diary."
         )
+    if foods["food_id"].str.starts_with(NAME_ID_PREFIX).any():
+        step.draft.facts["integer_keys"] = {"food_id": False}
     nutrients = [name for name in NUTRIENTS if foods[name].null_count() < len(foods)]
-    foods = _numbered(step, foods, nutrients)
-    for (shard,), rows in foods.group_by(pl.col(NUMBER) // FOODS_PER_SHARD):
-        made_from = content_digest(rows)
-        if not step.draft.reuse("foods", f"{shard:04}", made_from):
-            step.draft.write("foods", rows, f"{shard:04}", made_from)
+    _write(step, foods, _numbers(step, foods, nutrients))
     share = 1 - foods["calories"].null_count() / len(foods)
     return Report(
         figures={"rows": len(foods), "listed": int(foods["listed"].sum()), "with_calories": share},
@@ -74,6 +74,19 @@ def gather(step: Step) -> Report:
             )
         },
     )
+
+
+def _write(step: Step, foods: pl.DataFrame, numbers: Ints) -> None:
+    order = np.argsort(numbers).astype(np.uint32)
+    shards, starts = np.unique(numbers[order] // FOODS_PER_SHARD, return_index=True)
+
+    def write(part: tuple[int, Ints]) -> None:
+        shard, index = f"{part[0]:04}", part[1]
+        rows = foods[index].with_columns(pl.Series(NUMBER, numbers[index], pl.Int32))
+        if not step.draft.reuse("foods", shard, made_from := content_digest(rows)):
+            step.draft.write("foods", rows, shard, made_from)
+
+    list(in_threads(write, [*zip(shards, np.split(order, starts[1:]), strict=True)]))
 
 
 def _named_foods(step: Step, listed: pl.DataFrame) -> pl.DataFrame:
@@ -100,7 +113,7 @@ def _signatures(foods: pl.LazyFrame) -> pl.DataFrame:
     ).collect()
 
 
-def _numbered(step: Step, foods: pl.DataFrame, nutrients: list[str]) -> pl.DataFrame:
+def _numbers(step: Step, foods: pl.DataFrame, nutrients: list[str]) -> Ints:
     """Number the foods, and note what later steps may keep from their previous builds.
 
     `servings` changes when stored meals no longer hold. `catalogue` changes when these are
@@ -118,13 +131,10 @@ def _numbered(step: Step, foods: pl.DataFrame, nutrients: list[str]) -> pl.DataF
             numbers[both["index"].to_numpy()] = both[NUMBER].to_numpy()
             first_free = previous.facts["numbers"]
             facts["catalogue"] = previous.facts["catalogue"]
-            unchanged = both.filter(pl.col("serving") == pl.col("serving_before"))
-            # A food that only the diary named is in no stored meal once it is gone.
-            lost = before.join(now, on="key", how="anti").filter(pl.col("serving") != 0)
-            kept = len(unchanged) == len(both) and lost.is_empty()
+            kept = (both["serving"] == both["serving_before"]).all()
             before_token = previous.facts["servings"]
             facts["servings"] = before_token if kept else digest(before_token, fresh)
     new = np.flatnonzero(numbers < 0)
     numbers[new[np.argsort(now["key"].to_numpy()[new])]] = first_free + np.arange(len(new))
     step.draft.facts |= {**facts, "numbers": first_free + len(new)}
-    return foods.with_columns(pl.Series(NUMBER, numbers, pl.Int32))[np.argsort(numbers)]
+    return numbers

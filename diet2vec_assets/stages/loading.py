@@ -66,7 +66,7 @@ def conclude(step: Step, sources: Sequence[Source], tallies: Sequence[Tally]) ->
 
 def _most_rows_kept(sources: Sequence[Source], tallies: Sequence[Tally]) -> Check:
     for source, tally in zip(sources, tallies, strict=True):
-        if tally.faults.total() > tally.kept:
+        if tally.faults.total() > tally.kept + tally.forgotten:
             reason, _ = tally.faults.most_common(1)[0]
             message = (
                 f"{tally.set_aside:,} of a file's {tally.set_aside + tally.kept:,} rows were set "

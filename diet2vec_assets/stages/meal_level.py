@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from diet2vec_assets.errors import Refusal
 from diet2vec_assets.hierarchy import bags
 from diet2vec_assets.hierarchy.arrays import NO_WORD, Ints, Sparse, flatten, membership, offsets
 from diet2vec_assets.hierarchy.diets import meal_weights
@@ -42,7 +43,7 @@ def train_encoder(step: Step) -> Report:
     sets = food_word_sets(meals["_foods"], step["food_words"])
     sets = sets[np.diff(sets.indptr) > 0]
     if not sets.nnz:
-        return Report(skipped="No meal holds a food that has a word.")
+        raise Refusal("No meal holds a food: the diary has only quick-add calories.")
     encoder = MealEncoder.train(sets, centroids, settings.meal_size, settings.seed)
     step.draft.save_model(vars(encoder))
     seen = len(np.unique(sets.indices)) / len(centroids)

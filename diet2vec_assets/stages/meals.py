@@ -4,7 +4,15 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from diet2vec_assets.hierarchy.arrays import Floats, Ints, Sparse, run_starts, to_columns, to_lists
+from diet2vec_assets.hierarchy.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    Sparse,
+    run_starts,
+    to_columns,
+    to_lists,
+)
 from diet2vec_assets.hierarchy.slots import slots
 from diet2vec_assets.layout import (
     DAY_KEY,
@@ -14,10 +22,11 @@ from diet2vec_assets.layout import (
     MEAL_KEY,
     NUTRIENTS,
 )
+from diet2vec_assets.stages import shared
 from diet2vec_assets.stages.eaten import NO_FOOD, with_amounts
 from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.stages.stage import Step
-from diet2vec_assets.store.builds import Check, Report, digest
+from diet2vec_assets.store.builds import Build, Check, Report, digest
 
 PLAUSIBLE_KCAL = (500, 5000)
 
@@ -25,6 +34,12 @@ PLAUSIBLE_KCAL = (500, 5000)
 def is_complete(*nutrients: str) -> pl.Expr:
     """Whether every entry of a meal or day has these nutrients."""
     return pl.col("incomplete") & sum(1 << NUTRIENTS.index(name) for name in nutrients) == 0
+
+
+def is_implausible(all_known: pl.Expr) -> pl.Expr:
+    """With some calories unknown, a day can be shown too high but not too low."""
+    calories, (low, high) = pl.col("calories"), PLAUSIBLE_KCAL
+    return ((calories > high) | (all_known & (calories < low))).fill_null(False)
 
 
 def form(step: Step) -> Report:
@@ -72,7 +87,10 @@ def _form_shard(step: Step, shard: str) -> None:
     # A food that was unknown may be in any later version of the foods.
     lacking = digest(complete, foods.version)
     for made_from in (complete, lacking):
-        if all(draft.reuse(table, shard, made_from) for table in ("meals", "days", "_uses")):
+        same = draft.earlier("meals", shard).get("digest") == made_from
+        if same and _numbers_hold(step, shard):
+            for table in ("meals", "days", "_uses"):
+                draft.reuse(table, shard, made_from)
             return
     rows, amounts = with_amounts(entries, foods, shard, gap)
     unknown = int((rows["food_id"].is_not_null() & (rows[NUMBER] == NO_FOOD)).sum())
@@ -87,6 +105,20 @@ def _form_shard(step: Step, shard: str) -> None:
     draft.write(
         "_uses", pl.DataFrame({NUMBER: numbers, "uses": uses.astype(np.int32)}), shard, made_from
     )
+
+
+def _numbers_hold(step: Step, shard: str) -> bool:
+    """A food that left the input and came back has a new number."""
+    assert step.draft.previous is not None
+    numbers = step.draft.previous.read("_uses", shard, [NUMBER])[NUMBER].to_numpy()
+    return bool(shared.once(_numbers_in_use, step["foods"])[numbers].all())
+
+
+def _numbers_in_use(foods: Build) -> Flags:
+    in_use = np.zeros(foods.facts["numbers"] + 1, bool)
+    in_use[foods.scan("foods").select(NUMBER).collect().to_series().to_numpy()] = True
+    in_use[NO_FOOD] = True
+    return in_use
 
 
 def _group(keys: pl.DataFrame) -> tuple[Ints, Ints]:
@@ -160,7 +192,4 @@ def _days(meals: pl.DataFrame) -> pl.DataFrame:
         ),
         *to_columns(ratios, MACRO_RATIOS),
     )
-    calories, (low, high) = pl.col("calories"), PLAUSIBLE_KCAL
-    # With some calories unknown, a day can be shown too high but not too low.
-    implausible = (calories > high) | (is_complete("calories") & (calories < low))
-    return days.with_columns(implausible=implausible.fill_null(False))
+    return days.with_columns(implausible=is_implausible(is_complete("calories")))

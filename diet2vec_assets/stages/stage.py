@@ -56,6 +56,7 @@ class Context:
     home: Path = Path()  # relative paths in the settings start here
     inventory: Callable[[], "Inventory"] = _no_files
     published: Mapping[str, Build] = field(default_factory=dict)
+    last_word_ids: Mapping[str, int] = field(default_factory=dict)  # by centroids asset
     months: tuple[str, str] | None = None  # a backfill's first and last
     forgotten: Forgotten = field(default_factory=Forgotten)
     mapper: Mapper = in_threads

@@ -102,7 +102,7 @@ def _own_names(step: Step) -> dict[int, str]:
     for word, heir in history.filter(event="merged").select("word", "other_word").iter_rows():
         if word in names:
             names.setdefault(heir, names[word])
-    return names
+    return {word: name for word, name in names.items() if name}
 
 
 def _far_share(step: Step) -> float:

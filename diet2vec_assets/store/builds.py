@@ -57,7 +57,11 @@ class Report:
 
     def headline(self) -> str:
         counts = [(name, value) for name, value in self.figures.items() if isinstance(value, int)]
-        shown = [f"{value:,} {name.replace('_', ' ')}" for name, value in counts if value]
+        shown = [
+            f"{value:,} {name.replace('_', ' ').removesuffix('s' if value == 1 else '')}"
+            for name, value in counts
+            if value
+        ]
         return ", ".join(shown[:3]) or "done"
 
 

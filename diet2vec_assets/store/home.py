@@ -31,6 +31,7 @@ class State:
     latest: dict[str, str] = field(default_factory=dict)
     published: dict[str, str] = field(default_factory=dict)  # the last consistent `latest`
     retired: dict[str, str] = field(default_factory=dict)  # kept for notebooks that are still open
+    last_word_ids: dict[str, int] = field(default_factory=dict)  # outlives the models
     salt: str = ""
     forgotten: list[str] = field(default_factory=list)  # salted hashes of user ids
 

@@ -57,7 +57,9 @@ def test_a_real_daemon_fires_the_schedule_builds_once_and_skips_the_next_tick(sm
         wait_for(skipped)
         scheduled = dg.RunsFilter(tags={"dagster/schedule_name": "nightly_refresh"})
         wait_for(lambda: all(run.is_finished for run in instance.get_runs(scheduled)))
-        assert [run.is_success for run in instance.get_runs(scheduled)] == [True]
+        assert {run.is_success for run in instance.get_runs(scheduled)} == {True}
+        february = dg.AssetRecordsFilter(dg.AssetKey("entries"), asset_partitions=["2024-02"])
+        assert len(instance.fetch_materializations(february, limit=9).records) == 1
     assert "2024-02" in months(small)
 
 

@@ -6,6 +6,7 @@ from diaries import query, stored, words
 
 from diet2vec_assets.pipeline.graph import CORE, STAGES
 from diet2vec_assets.pipeline.run import run
+from diet2vec_assets.pipeline.session import open_session
 from diet2vec_assets.pipeline.status import status
 from diet2vec_assets.stages import HIERARCHY
 from diet2vec_assets.stages.runner import run_stages
@@ -128,3 +129,24 @@ def test_other_foods_altogether_train_new_models(small, build):
     assert {*MODELS} <= {*build(small, paths=[str(small / "log.csv")], **sizes).seconds}
     assert Home(small).state().settings["paths"] == ["log.csv"]
     assert query(small, "SELECT name FROM food_word_profiles").item() == "tea"
+
+
+def test_a_food_that_leaves_and_returns_is_still_in_its_meals(small, build):
+    typed = small / "input" / "typed.csv"
+    text = "user_id,date,meal,food_name\nperson-001,2024-05-01,lunch,Rolled oats with milk\n"
+    typed.write_text(text)
+    build(small)
+    before = words(small)
+    typed.unlink()
+    with open_session(Home(small)) as session:
+        session.build("entries")
+        session.build("foods")
+    typed.write_text(text)
+    build(small)
+    assert words(small) == before
+
+
+def test_ids_are_not_reused_after_a_spell_without_a_diary(small, build):
+    build(small, paths=[str(small / "input" / "foods.csv")])
+    build(small, paths=[str(small / "input")])
+    assert {*query(small, "FROM diet_word_profiles")["word"]} == {3, 4}

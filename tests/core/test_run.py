@@ -174,3 +174,19 @@ def test_a_diary_whose_foods_are_not_in_the_table_is_refused(tmp_path, build):
     diaries.entries("2024-01").with_columns(food_id=pl.lit("x")).write_csv(folder / "entries.csv")
     with pytest.raises(Refusal, match="no food table lists"):
         build(tmp_path / "home", paths=[str(folder)])
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"food_name": ["123", "456"] * 3, "calories": [50, 90] * 3, "fat_g": [1, 9] * 3},
+        {"food_name": [f"Private dish {letter}" for letter in "abcdef"]},
+        {"food_name": ["Tea", "Toast"] * 3, "food_id": [7, None] * 3},
+    ],
+    ids=["no letters", "no public name", "integer ids with gaps"],
+)
+def test_odd_small_diaries_get_every_word(tmp_path, build, columns):
+    days = {"user_id": [*"abcdef"], "day": [1] * 6, "meal": ["lunch"] * 6}
+    pl.DataFrame(days | columns).write_parquet(tmp_path / "log.parquet")
+    build(tmp_path / "home", paths=[str(tmp_path / "log.parquet")])
+    assert all(row[-1] is not None for level in words(tmp_path / "home") for row in level)

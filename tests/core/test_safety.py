@@ -10,6 +10,7 @@ import polars as pl
 import pytest
 from diaries import query, stored, words
 
+from diet2vec_assets.errors import Refusal
 from diet2vec_assets.store.home import Home
 
 COMMAND = [sys.executable, "-m", "diet2vec_assets.cli"]
@@ -155,3 +156,25 @@ def test_forgetting_the_only_person_leaves_nothing(tmp_path, cli):
     assert cli("report", "--home", home).status == 0
     assert cli("forget", "ana-maria", "--home", home).status == 0
     assert traces(home, "ana-maria") == traces(home, "zebedee") == []
+
+
+@pytest.mark.parametrize("text", ["", "<html>502 Bad Gateway</html>"])
+def test_a_spoiled_diary_file_is_refused_instead_of_losing_its_month(small, build, text):
+    before = stored(small).keys()
+    (small / "input" / "entries-2024-03.csv").write_text(text)
+    with pytest.raises(Refusal, match="held diary entries"):
+        build(small)
+    assert stored(small).keys() == before
+
+
+def test_forget_reaches_shifted_rows_and_leaves_a_persons_file_loadable(small, cli, build):
+    (small / "input" / "own.csv").write_text(
+        "date,meal,food_name,user_id\n"
+        + "2024-01-01,lunch,Tea,alice-b\n" * 3
+        + "2024-01-01,lunch,Rice, fried,alice-b\n2024-01-01,lunch,Tea,\n"
+    )
+    build(small)
+    assert cli("forget", "alice-b", "--home", small).status == 0
+    add_month(small)
+    build(small)
+    assert traces(small, "alice-b") == []

@@ -59,6 +59,8 @@ def test_materializing_in_the_ui(tmp_path):
 
         for month in ("2024-02", "2024-04"):
             diaries.entries(month).write_csv(folder / f"entries-{month}.csv")
+        page.goto(f"{site}/assets/diet_words?view=checks")
+        expect(page.get_by_text("up_to_date").first).to_be_visible(timeout=PATIENCE_MS)
         page.goto(f"{site}/locations/diet2vec_assets.definitions/jobs/hierarchy")
         page.get_by_role("button", name="Materialize all").click()
         page.get_by_placeholder("ex: 2000-01").fill("[2024-01...2024-02]")
