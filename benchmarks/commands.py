@@ -50,7 +50,6 @@ def cases(home: str, folder: Path, slow: bool):
     yield ["swap", food], partial(advisor.swap, food)
     yield ["swap", "--user", user], partial(advisor.swap, user=user)
     yield ["recommend", user], partial(advisor.recommend, user)
-    yield ["check", diary], None
     yield ["assign", diary], partial(advisor.assign, diary)
     yield ["plan", "--calories", "2000"], partial(diet2vec.plan, calories=2000, home=home)
     yield ["report"], partial(write_atlas, home)
@@ -62,6 +61,8 @@ def cases(home: str, folder: Path, slow: bool):
     )
     yield ["healthiness", "granola"], partial(perceived_healthiness, ["granola"], home)
     if slow:
+        if paths := Home(home).state().settings["paths"]:
+            yield ["check", *(Path(home, path) for path in paths)], None
         yield ["export", folder / "out"], partial(export, Home(home), folder / "out", "parquet")
         yield ["outcomes"], partial(outcome_scores, home)
         yield ["messages", user], partial(support_messages, home, users=[user])

@@ -127,7 +127,8 @@ def _seed(points: Floats, weights: Floats, count: int, seed: int) -> Floats:
 def _plain_seeds(points: Floats, count: int, seed: int) -> Floats:
     """faiss's k-means++ tries one point a seed and takes no weights, at a tenth of the cost."""
     faiss.omp_set_num_threads(1)
-    seeder, seeds = faiss.ClusteringInitialization(points.shape[1], count), points[:count].copy()
+    seeder = faiss.ClusteringInitialization(points.shape[1], count)  # type: ignore[attr-defined]
+    seeds = points[:count].copy()
     seeder.method, seeder.seed = faiss.ClusteringInitMethod_KMEANS_PLUS_PLUS, seed
     seeder.init_centroids(len(points), faiss.swig_ptr(points), faiss.swig_ptr(seeds))
     return seeds

@@ -28,7 +28,7 @@ class Forgotten:
         cells = rows.select(shifted.str.extract_all(r'[^,;|\t"]+')).with_row_index()
         cells = cells.explode("text", empty_as_null=False)
         hidden = cells["index"].filter(self._are_theirs(cells["text"].str.strip_chars()))
-        is_hidden = pl.int_range(pl.len(), dtype=hidden.dtype).is_in(hidden.implode())
+        is_hidden = pl.row_index().is_in(hidden.implode())
         return rows.filter(~self._are_theirs(rows["_user_id"]), ~is_hidden)
 
     def _are_theirs(self, ids: pl.Series) -> pl.Series:

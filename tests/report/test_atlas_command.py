@@ -10,6 +10,7 @@ import pytest
 from odd_names import MARKUP, PRIVATE
 from playwright.sync_api import expect
 
+from diet2vec_assets.advice import Advisor
 from diet2vec_assets.healthiness.perception import starter_ratings
 from diet2vec_assets.report.api import write_atlas, write_person_page
 
@@ -212,7 +213,9 @@ def test_a_persons_page_is_right_and_prints_on_one_sheet(visit, module_home, tmp
     expect(page.locator(".name")).to_have_text(pattern)
     row = page.locator("tr", has=page.get_by_text(meal, exact=True))
     expect(row.locator("td").nth(2)).to_have_text(str(times))
-    expect(page.locator(".swaps tbody tr")).to_have_count(5)
+    swaps = Advisor(module_home).swap(user=user, count=5)["food_name"]
+    expect(page.locator(".swaps tbody tr")).to_have_count(len(swaps))
+    expect(page.locator(".swaps tbody")).to_contain_text(swaps[0])
     assert fits(page)
     assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format="A4"))) == 1
 
