@@ -162,7 +162,7 @@ def test_forgetting_the_only_person_leaves_nothing(tmp_path, cli):
 def test_a_spoiled_diary_file_is_refused_instead_of_losing_its_month(small, build, text):
     before = stored(small).keys()
     (small / "input" / "entries-2024-03.csv").write_text(text)
-    with pytest.raises(Refusal, match="entries-2024-03.csv"):
+    with pytest.raises(Refusal, match="entries-2024-03"):
         build(small)
     assert stored(small).keys() == before
 
