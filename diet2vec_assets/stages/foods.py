@@ -7,51 +7,23 @@ from diet2vec_assets.errors import Refusal
 from diet2vec_assets.hierarchy.arrays import Ints
 from diet2vec_assets.layout import NAME_ID_PREFIX, NUTRIENTS
 from diet2vec_assets.sources.source import SCHEMAS
+from diet2vec_assets.stages.named_foods import named_foods
 from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Check, Report, content_digest, digest
-from diet2vec_assets.store.database import connect, query, read_parquet
 from diet2vec_assets.threads import in_threads
 
 FOODS_PER_SHARD = 250_000
-PEOPLE_FOR_A_PUBLIC_NAME = 5
 NUMBER = "_food_number"
 SCHEMA = pl.Schema({**SCHEMAS["foods"], "listed": pl.Boolean, "public": pl.Boolean})
-
-_NUTRIENTS = ", ".join(NUTRIENTS)
-_KNOWN = " + ".join(f"({name} IS NOT NULL)::INT" for name in NUTRIENTS)
-# A food that only the diary names takes its commonest spelling, and as its serving the portion
-# that was logged most often and most fully.
-NAMED_FOODS = f"""
-WITH named AS NOT MATERIALIZED (
-    FROM entries ANTI JOIN listed USING (food_id)
-    WHERE food_id IS NOT NULL AND food_name IS NOT NULL
-), spellings AS (
-    SELECT food_id, arg_min(food_name, (-uses, food_name)) AS food_name
-    FROM (SELECT food_id, food_name, count(*) AS uses FROM named GROUP BY ALL) GROUP BY food_id
-), loggers AS (
-    SELECT food_id, lower(food_name) AS spelling,
-        bool_or(coalesce(_coded, false)) OR count(DISTINCT user_id) >= $people AS public
-    FROM named GROUP BY ALL
-), portions AS (
-    SELECT food_id, unnest(max((uses * ({_KNOWN}) * (1 + coalesce(calories > 0, false)::INT),
-        {{{", ".join(f"'{name}': {name}" for name in NUTRIENTS)}, 'serving_g': grams}}))[2])
-    FROM (SELECT food_id, grams, {_NUTRIENTS}, count(*) AS uses FROM named GROUP BY ALL)
-    GROUP BY food_id
-)
-SELECT spellings.food_id, food_name, NULL::VARCHAR AS category, serving_g, {_NUTRIENTS},
-    false AS listed, public
-FROM spellings
-JOIN portions USING (food_id)
-JOIN loggers ON loggers.food_id = spellings.food_id AND spelling = lower(food_name)
-"""
 
 
 def gather(step: Step) -> Report:
     foods = pl.DataFrame(schema=SCHEMA)
     if "food_tables" in step.inputs:
         foods = step["food_tables"].read("_listed").with_columns(listed=True, public=True)
-    if "entries" in step.inputs:
-        foods = pl.concat([foods, _named_foods(step, foods.select("food_id"))])
+    named = named_foods(step, foods.select("food_id")) if "entries" in step.inputs else None
+    if named is not None:
+        foods = pl.concat([foods, named.cast(SCHEMA)])
     if foods.is_empty():
         raise Refusal(
             "The input has no foods. Add a food table (food_id, food_name and nutrients), "
@@ -87,21 +59,6 @@ def _write(step: Step, foods: pl.DataFrame, numbers: Ints) -> None:
             step.draft.write("foods", rows, shard, made_from)
 
     list(in_threads(write, [*zip(shards, np.split(order, starts[1:]), strict=True)]))
-
-
-def _named_foods(step: Step, listed: pl.DataFrame) -> pl.DataFrame:
-    entries = step["entries"]
-    if not any("food_name" in record["filled"] for record in entries.shards["entries"].values()):
-        return pl.DataFrame(schema=SCHEMA)
-    with connect(step.scratch) as connection:
-        connection.register("listed", listed)
-        connection.execute(f"CREATE VIEW entries AS FROM {read_parquet(entries.paths('entries'))}")
-        few = f"SELECT DISTINCT user_id FROM entries LIMIT {PEOPLE_FOR_A_PUBLIC_NAME}"
-        small = len(connection.execute(few).fetchall()) < PEOPLE_FOR_A_PUBLIC_NAME
-        foods = query(connection, NAMED_FOODS, {"people": PEOPLE_FOR_A_PUBLIC_NAME}).cast(SCHEMA)
-    # So few people can hide nothing from each other, but their words must stay out of logs.
-    step.draft.facts["private_names"] = small and not foods["public"].all()
-    return foods.with_columns(public=True) if small else foods
 
 
 def _signatures(foods: pl.LazyFrame) -> pl.DataFrame:

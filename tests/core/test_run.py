@@ -190,3 +190,24 @@ def test_odd_small_diaries_get_every_word(tmp_path, build, columns):
     pl.DataFrame(days | columns).write_parquet(tmp_path / "log.parquet")
     build(tmp_path / "home", paths=[str(tmp_path / "log.parquet")])
     assert all(row[-1] is not None for level in words(tmp_path / "home") for row in level)
+
+
+@pytest.mark.parametrize("at_once", [40, 10**6])
+def test_a_named_food_takes_its_commonest_spelling_and_portion(
+    tmp_path, build, monkeypatch, at_once
+):
+    monkeypatch.setattr("diet2vec_assets.stages.named_foods.ENTRIES_AT_ONCE", at_once)
+    logged = diaries.entries("2024-01").join(diaries.foods(), on="food_id").with_row_index()
+    unusual = pl.col("index") % 7 == 0
+    logged.select(
+        "user_id",
+        "date",
+        "meal",
+        food_name=pl.when(unusual)
+        .then(pl.col("food_name").str.to_uppercase())
+        .otherwise("food_name"),
+        calories=pl.col("calories") * (1 + unusual),
+    ).write_csv(tmp_path / "log.csv")
+    build(tmp_path / "home", paths=[str(tmp_path / "log.csv")])
+    foods = query(tmp_path / "home", "SELECT food_name, calories FROM foods WHERE public")
+    assert sorted(foods.rows()) == sorted(food[:2] for food in diaries.FOODS.values())
