@@ -56,7 +56,7 @@ def of_person(
     builds: Mapping[str, Build], user: str, bucket: str, last: date | None
 ) -> tuple[pl.DataFrame, pl.LazyFrame]:
     """One person's meals and amounts, in the months up to their `last` date."""
-    back = np.datetime64(last or "NaT", "M") - np.arange(RECENT_MONTHS)
+    back = np.datetime64(last or "NaT", "M") - np.arange(RECENT_MONTHS).astype("timedelta64[M]")
     months = {"", *map(str, back)}
     shards = [
         shard

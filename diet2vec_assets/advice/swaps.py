@@ -39,7 +39,7 @@ def _traits(shelf: Shelf, foods: pl.DataFrame) -> Floats:
     places, roles = foods["food"].to_numpy(), shelf.roles
     listed = places < len(shelf.foods)
     if listed.all():
-        return roles.traits.take(places, axis=0)
+        return np.asarray(roles.traits.take(places, axis=0))
     traits = roles.of_others(own_traits(foods, vectors.with_gaps(foods)), shelf.words[places])
     traits[listed] = roles.traits[places[listed]]
     return traits

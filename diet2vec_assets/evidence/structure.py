@@ -60,7 +60,8 @@ def borderline(points: Floats, centroids: Floats) -> Floats:
     apart = ((centroids[found[:, 0]] - centroids[found[:, 1]]) ** 2).sum(axis=1)
     close = distances[:, 1] - distances[:, 0] < BORDER * apart
     sizes = np.bincount(found[:, 0], minlength=len(centroids))
-    return np.bincount(found[:, 0], close, len(centroids)) / np.where(sizes, sizes, np.nan)
+    borderline = np.bincount(found[:, 0], close, len(centroids))
+    return np.asarray(borderline / np.where(sizes, sizes, np.nan))
 
 
 class _Cloud:

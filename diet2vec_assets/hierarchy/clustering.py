@@ -139,8 +139,8 @@ def refine(
 ) -> tuple[Floats, Floats]:
     """Lloyd's rounds. Returns the centroids and the weight of their members."""
     gaps = np.isnan(points)
-    values, known = np.where(gaps, 0, points), ~gaps if gaps.any() else np.ones((len(points), 1))
-    known = known.astype(np.float32)
+    values = np.where(gaps, 0, points)
+    known = (~gaps if gaps.any() else ~gaps[:, :1]).astype(np.float32)
     before = None
     for _ in range(rounds):
         group, _ = nearest(points, centroids)

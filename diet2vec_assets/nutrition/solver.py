@@ -113,7 +113,7 @@ def choose_days(meals: pl.DataFrame, rules: Constraints, days: int, seed: int) -
     chosen: list[Ints] = []
     rng = np.random.default_rng(seed)
     for start in range(0, days, WEEK):
-        shuffle = rng.uniform(0, SHUFFLE_COST, rules.dishes.max() + 1)
+        shuffle = rng.uniform(0, SHUFFLE_COST, int(rules.dishes.max()) + 1)
         last_week = np.isin(rules.dishes, rules.dishes[_rows_of(chosen[-WEEK:])])
         costs = meals["cost"].to_numpy() + shuffle[rules.dishes] + REPEAT_COST * last_week
         if (week := _choose_week(meals, rules, costs, min(WEEK, days - start))) is None:
@@ -181,7 +181,7 @@ def _best_day(rules: Constraints, costs: Floats, rows: Ints, mains: Sparse) -> I
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Unrecognized options")  # they go on to HiGHS
         result = milp(
-            costs[rows] - min(costs[rows].min(), 0),
+            costs[rows] - min(float(costs[rows].min()), 0),
             constraints=limits,
             integrality=1,
             bounds=Bounds(0, 1),

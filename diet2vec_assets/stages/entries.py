@@ -105,9 +105,9 @@ def _split(rows: pl.DataFrame) -> Iterator[tuple[str, pl.DataFrame]]:
         codes = codes + BUCKETS * _month_numbers(keys["date"][starts]).fill_null(0).to_numpy()
     codes = codes.astype(np.uint16).repeat(np.diff(starts, append=len(rows)))
     rows, sizes = rows[np.argsort(codes, kind="stable").astype(np.uint32)], np.bincount(codes)
-    ends = sizes.cumsum()
+    bounds = [0, *sizes.cumsum().tolist()]
     for code in np.flatnonzero(sizes).tolist():
-        yield _name(*divmod(code, BUCKETS)), rows.slice(ends[code] - sizes[code], sizes[code])
+        yield _name(*divmod(code, BUCKETS)), rows[bounds[code] : bounds[code + 1]]
 
 
 def buckets(user_ids: pl.Series) -> pl.Series:

@@ -23,7 +23,7 @@ def make_foods(rng: np.random.Generator, catalogue: pl.DataFrame) -> pl.DataFram
     names = [
         name
         for clean, count in zip(catalogue["food_name"], counts, strict=True)
-        for name in name_variants(rng, clean, count)
+        for name in name_variants(rng, clean, int(count))
     ]
     grams = source["serving_g"].to_numpy()
     serving_g = _serving_g(rng, grams, messy)
