@@ -39,10 +39,3 @@ class Vocabulary:
         """The ids at these centroid indexes, null for NO_WORD."""
         ids = pl.Series("word", self.ids[index], pl.Int32)
         return ids.scatter(np.flatnonzero(index == NO_WORD), None)
-
-    def index(self, words: pl.Series) -> Ints:
-        """The inverse of `words`."""
-        indexes = np.full(self.ids.max() + 2, NO_WORD, np.int32)
-        indexes[self.ids] = np.arange(len(self))
-        found: Ints = indexes[words.fill_null(NO_WORD).to_numpy()]
-        return found
