@@ -11,6 +11,8 @@ NUTRIENTS = (
     "fiber_g",
     "sugar_g",
 )
+# Alcohol is read and stored wherever a source has it, but it is no feature of a food's vector.
+STORED_NUTRIENTS = (*NUTRIENTS, "alcohol_g")
 MACRO_RATIOS = ("fat_ratio", "carbs_ratio", "protein_ratio")
 
 LEVELS = ("food", "meal", "diet")

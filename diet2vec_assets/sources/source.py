@@ -11,7 +11,7 @@ from typing import Any, Literal
 import polars as pl
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.layout import NUTRIENTS
+from diet2vec_assets.layout import STORED_NUTRIENTS
 from diet2vec_assets.settings import Settings
 from diet2vec_assets.sources.audit import Notes
 from diet2vec_assets.sources.columns import Column, recognise, simplified
@@ -19,7 +19,7 @@ from diet2vec_assets.sources.sheet import Sheet
 
 Table = Literal["entries", "foods", "users", "weights"]
 
-_NUTRIENTS = dict.fromkeys(NUTRIENTS, pl.Float64)
+_NUTRIENTS = dict.fromkeys(STORED_NUTRIENTS, pl.Float64)
 SCHEMAS: dict[str, dict[str, Any]] = {
     "entries": {
         "user_id": pl.String,

@@ -21,8 +21,12 @@ def by_distinct(values: pl.Series, convert: Callable[[pl.Series], pl.Series]) ->
 
 def tidy(values: pl.Series) -> pl.Series:
     """Trimmed text on one line, with blanks as nulls. A whole number loses no digit or zero."""
-    if values.dtype.is_float() and (values.drop_nans() % 1 == 0).all():
-        values = values.fill_nan(None).cast(pl.Int64, strict=False)
+    if values.dtype.is_float():
+        values = values.fill_nan(None)
+        whole = values.cast(pl.Int64, strict=False)
+        return whole.cast(pl.String).zip_with(
+            (whole == values).fill_null(False), values.cast(pl.String)
+        )
     if values.dtype.is_integer():
         return values.cast(pl.String)
     values = values.cast(pl.String)
@@ -35,14 +39,11 @@ def tidy(values: pl.Series) -> pl.Series:
 
 
 def tidy_ids(values: pl.Series) -> pl.Series:
-    """A column of whole numbers with a gap in it comes out of pandas as 12.0, 13.0 and so on."""
+    """pandas writes 12 as 12.0 once a column has a gap, so the two are always one id."""
     ids = tidy(values)
-    if values.dtype.is_integer():
+    if values.dtype.is_integer() or not ids.str.ends_with(".0").any():
         return ids
-    as_floats = r"^[1-9]\d*\.0$|^0\.0$"
-    if ids.head(100).str.contains(as_floats).all() and ids.str.contains(as_floats).all():
-        return ids.str.strip_suffix(".0")
-    return ids
+    return ids.str.replace(r"^(0|-?[1-9]\d*)\.0$", "${1}")
 
 
 def id_from_name(name: pl.Expr) -> pl.Expr:

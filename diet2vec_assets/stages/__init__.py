@@ -16,7 +16,9 @@ def _input(name: str, function: str, description: str) -> Stage:
         "input",
         settings=("paths", *READER_SETTINGS),
         files=("paths",),
+        checks=("every_file_read",) if name == "entries" else (),
         blocking=("most_rows_kept",),
+        revision=2,
     )
 
 

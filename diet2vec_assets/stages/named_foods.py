@@ -5,17 +5,17 @@ from pathlib import Path
 
 import polars as pl
 
-from diet2vec_assets.layout import NUTRIENTS
+from diet2vec_assets.layout import STORED_NUTRIENTS
 from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.database import connect, query, read_parquet
 from diet2vec_assets.store.parquet import write_parquet
 
 PEOPLE_FOR_A_PUBLIC_NAME = 5
 ENTRIES_AT_ONCE = 4_000_000  # DuckDB cannot spill these aggregates, so they come in parts
-COLUMNS = ("food_id", "food_name", "user_id", "_coded", "grams", *NUTRIENTS)
+COLUMNS = ("food_id", "food_name", "user_id", "_coded", "grams", *STORED_NUTRIENTS)
 
-_NUTRIENTS = ", ".join(NUTRIENTS)
-_KNOWN = " + ".join(f"({name} IS NOT NULL)::INT" for name in NUTRIENTS)
+_NUTRIENTS = ", ".join(STORED_NUTRIENTS)
+_KNOWN = " + ".join(f"({name} IS NOT NULL)::INT" for name in STORED_NUTRIENTS)
 # A food that only the diary names takes its commonest spelling, and as its serving the portion
 # that was logged most often and most fully.
 NAMED_FOODS = f"""
@@ -31,7 +31,7 @@ WITH named AS NOT MATERIALIZED (
     FROM named GROUP BY ALL
 ), portions AS (
     SELECT food_id, unnest(max((uses * ({_KNOWN}) * (1 + coalesce(calories > 0, false)::INT),
-        {{{", ".join(f"'{name}': {name}" for name in NUTRIENTS)}, 'serving_g': grams}}))[2])
+        {{{", ".join(f"'{name}': {name}" for name in STORED_NUTRIENTS)}, 'serving_g': grams}}))[2])
     FROM (SELECT food_id, grams, {_NUTRIENTS}, count(*) AS uses FROM named GROUP BY ALL)
     GROUP BY food_id
 )

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from diet2vec_assets.layout import NUTRIENTS
+from diet2vec_assets.layout import STORED_NUTRIENTS
 from diet2vec_assets.sources import columns
 from diet2vec_assets.sources.audit import Notes
 from diet2vec_assets.sources.columns import PORTION, Column
@@ -21,7 +21,7 @@ def nutrients_and_owner(
 ) -> tuple[dict[str, Column], dict[str, str]]:
     """The columns that need no telling, and the person's id unless someone has added a column."""
     found = columns.recognise(sheet.header, mapping)
-    known = {name: found[name] for name in ("user_id", "time", *NUTRIENTS) if name in found}
+    known = {name: found[name] for name in ("user_id", "time", *STORED_NUTRIENTS) if name in found}
     return known, {} if "user_id" in known else {"user_id": person(sheet.file)}
 
 
