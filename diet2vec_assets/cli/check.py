@@ -2,6 +2,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from diet2vec_assets.cli.columns import print_columns
 from diet2vec_assets.cli.flags import add_settings, setting_changes
 from diet2vec_assets.cli.output import print_json, print_table, printable
 from diet2vec_assets.errors import Refusal
@@ -48,7 +49,8 @@ def _print_contents(result: dict[str, Any]) -> None:
     )
     if len(files) > FILES_SHOWN:
         print(f"and {len(files) - FILES_SHOWN:,} more")
-    counts = {name: result[name] for name in ("entries", "meals", "days", "users")}
+    print_columns(result["columns"])
+    counts = {name: result[name] for name in ("entries", "meals", "days", "users", "foods")}
     rows = result["rows"]
     counts |= {"listed foods": rows["food_tables"], "weigh-ins": rows["weights"]}
     shown = ", ".join(f"{name}: {count:,}" for name, count in counts.items() if count)
@@ -84,6 +86,6 @@ def _print_audit(result: dict[str, Any]) -> None:
     }
     lines = [f"{note}: {result[key]:,}" for key, note in notes.items() if result[key]]
     lines += [f"A copy of another file, so not read again: {name}" for name in result["copies"]]
-    lines += [f"Not a table that diet2vec reads: {name}" for name in result["unrecognised"]]
+    lines += result["warnings"]
     if lines:
         print("\n" + printable("\n".join(lines)))

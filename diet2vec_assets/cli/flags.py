@@ -20,7 +20,8 @@ def add_settings(parser: argparse.ArgumentParser, *names: str) -> None:
                 "--column",
                 action="append",
                 metavar="NAME=HEADER",
-                help="The header that your files use for a plain column. NAME= drops a mapping.",
+                help="The header that your files use for a plain column. HEADER=@ignore leaves a "
+                "column out, and NAME= drops a mapping.",
             )
         elif name not in SPELLED_OTHERWISE:
             default = "auto" if field.default is None else field.default
@@ -40,9 +41,12 @@ def setting_changes(options: argparse.Namespace, columns: dict[str, str]) -> dic
         if (value := getattr(options, f"setting_{name}", None)) is not None:
             changes[name] = None if value == "auto" and field.default is None else value
     for pair in getattr(options, "column", None) or []:
-        name, equals, header = pair.partition("=")
+        ignores = pair.endswith("=@ignore")
+        name, equals, header = pair.rpartition("=") if ignores else pair.partition("=")
         if not equals:
             raise Refusal("Write a column mapping as NAME=HEADER, such as food_name=Item.")
-        columns = {key: value for key, value in (columns | {name: header}).items() if value}
+        # The newest goes last, where it wins over an older one for the same column.
+        columns = {key: value for key, value in columns.items() if key != name}
+        columns |= {name: header} if header else {}
         changes["columns"] = columns
     return changes

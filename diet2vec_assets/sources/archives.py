@@ -38,6 +38,11 @@ class File:
         return self.path / self.member.lstrip("/")
 
     @property
+    def inside(self) -> Path:
+        """Its location under the folder that the user gave."""
+        return self.location.relative_to(self.root or self.path.parent)
+
+    @property
     def name(self) -> str:
         return str(self.location)
 
@@ -107,14 +112,15 @@ def members(file: File) -> list[File]:
     return [replace(file, member=name, size=found[name]) for name in sorted(found)]
 
 
-def copies(files: Iterable[File]) -> set[File]:
-    """The files that repeat another's bytes. Of each set, the shortest name is the original."""
+def copies(files: Iterable[File]) -> dict[File, File]:
+    """The files that repeat another's bytes, each with its original: the shortest name."""
     by_size: dict[int, list[File]] = defaultdict(list)
     for file in sorted(files, key=lambda file: (len(file.name), file.name)):
         by_size[file.size].append(file)
     originals: dict[bytes, File] = {}
     alike = [file for group in by_size.values() if len(group) > 1 for file in group]
-    return {file for file in alike if originals.setdefault(_digest(file), file) != file}
+    found = {file: originals.setdefault(_digest(file), file) for file in alike}
+    return {file: original for file, original in found.items() if original != file}
 
 
 def _digest(file: File) -> bytes:

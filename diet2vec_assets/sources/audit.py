@@ -14,6 +14,10 @@ ROUTINE = (
     EXERCISE := "exercise, not food",
     NOTHING_LOGGED := "a day with no dishes",
     SUPERSEDED := "the day is in a later export",
+    IN_ANOTHER_FILE := "the same row is in another file",
+    TOTALS := "a row of totals",
+    NOT_A_WEIGH_IN := "another measurement than weight",
+    OLD_RECORD := "an older record of the same food",
     UNRELIABLE := "the survey did not rate the recall reliable",
     LAB_SAMPLE := "a lab sample, not a food",
     REPEATED := "repeated food_id",
@@ -47,7 +51,7 @@ class Notes:
         """The values to keep, and the audit rows."""
         kept = pl.repeat(True, self.rows, eager=True)
         audit = [pl.DataFrame(schema=AUDIT_SCHEMA)]
-        for action, reason, marked in sorted(self.marks, key=lambda mark: mark[0] != SET_ASIDE):
+        for action, reason, marked in sorted(self.marks, key=_precedence):
             mask = marked & kept
             rows = raw.filter(mask)
             columns = {
@@ -66,12 +70,20 @@ class Notes:
         return (values if kept.all() else values.filter(kept)), pl.concat(audit)
 
 
+def _precedence(mark: tuple[str, str, pl.Series]) -> tuple[bool, bool]:
+    """A row of totals often lacks a date too, which is no fault."""
+    action, reason, _ = mark
+    return action != SET_ASIDE, reason != TOTALS
+
+
 @dataclass
 class Tally:
     """One source's rows. Rows read = rows kept + set aside + forgotten."""
 
     kept: int = 0
     forgotten: int = 0
+    people: list[pl.Series] = field(default_factory=list)
+    days: list[pl.Series] = field(default_factory=list)  # a hash of each person's day
     reasons: dict[str, Counter[str]] = field(
         default_factory=lambda: {action: Counter() for action in (SET_ASIDE, REPAIRED, FLAGGED)}
     )
@@ -79,6 +91,10 @@ class Tally:
     @property
     def set_aside(self) -> int:
         return self.reasons[SET_ASIDE].total()
+
+    @property
+    def read(self) -> int:
+        return self.kept + self.set_aside + self.forgotten
 
     @property
     def faults(self) -> Counter[str]:

@@ -2,55 +2,27 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import NamedTuple
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.layout import NUTRIENTS
+from diet2vec_assets.sources.spellings import (
+    ANOTHER_MEASURE,
+    ASIDES,
+    LABELS,
+    NUTRIENT_LABELS,
+    RESEMBLES,
+    Units,
+)
 
-KJ_PER_KCAL = 4.184
-SODIUM_MG_PER_SALT_G = 400
-KG_PER_POUND = 0.45359237
-
-_IN_GRAMS = {"g": 1, "gm": 1, "gram": 1, "grams": 1, "mg": 1e-3, "mcg": 1e-6, "ug": 1e-6}
-GRAMS = {"": 1, **_IN_GRAMS}
-MILLIGRAMS = {"": 1} | {unit: 1000 * grams for unit, grams in _IN_GRAMS.items()}
-ENERGY = {"": 1, "kcal": 1, "cal": 1, "calories": 1, "kj": 1 / KJ_PER_KCAL}
-PORTION = {"g": 1, "gm": 1, "gram": 1, "grams": 1, "kg": 1000, "oz": 28.349523125}
-BODY = {"kg": 1, "lb": KG_PER_POUND, "lbs": KG_PER_POUND, "pounds": KG_PER_POUND}
-NO_UNIT = {"": 1}
-HELPERS = ("alcohol_g", "available_carbs_g")
-
-# Plain name, its spellings from the most to the least certain, and the factor of each unit.
-SPELLINGS: list[tuple[str, str, Mapping[str, float]]] = [
-    ("user_id", "userid user participantid participant personid subjectid clientid", NO_UNIT),
-    ("date", "date logdate entrydate datetime timestamp loggedat", NO_UNIT),
-    ("day", "day daynumber recallday", NO_UNIT),
-    ("meal", "meal mealname mealtype", NO_UNIT),
-    ("occasion", "occasion eatingoccasion", NO_UNIT),
-    ("time", "time mealtime timeofday", NO_UNIT),
-    ("food_id", "foodid foodcode", NO_UNIT),
-    ("food_name", "foodname food fooddescription fooditem item name description", NO_UNIT),
-    ("category", "category foodcategory foodgroup", NO_UNIT),
-    ("servings", "servings numberofservings", NO_UNIT),
-    ("grams", "grams", {"": 1, "g": 1}),
-    ("serving_g", "serving servingsize servingweight", PORTION),
-    ("weight_kg", "weight bodyweight", BODY),
-    ("grams", "weight amount portion quantity", PORTION),
-    ("calories", "calories energy kcal calorie", ENERGY),
-    ("calories", "kj kilojoules", {"": 1 / KJ_PER_KCAL}),
-    ("fat_g", "fat totalfat fats fattotal", GRAMS),
-    ("carbs_g", "carbs carbohydrate carbohydrates carb totalcarbohydrate totalcarbs", GRAMS),
-    ("protein_g", "protein proteins", GRAMS),
-    ("saturated_fat_g", "saturatedfat saturates saturated satfat ofwhichsaturates", GRAMS),
-    ("cholesterol_mg", "cholesterol", MILLIGRAMS),
-    ("sodium_mg", "sodium", MILLIGRAMS),
-    ("sodium_mg", "salt", {unit: SODIUM_MG_PER_SALT_G * grams for unit, grams in GRAMS.items()}),
-    ("fiber_g", "fiber fibre dietaryfiber dietaryfibre", GRAMS),
-    ("sugar_g", "sugar sugars totalsugars totalsugar ofwhichsugars", GRAMS),
-    # These two only help to read the others.
-    ("alcohol_g", "alcohol", GRAMS),
-    ("available_carbs_g", "availablecarbohydrate availablecarbs carbohydrateavailable", GRAMS),
-]
+# What a mapping may give in place of a header.
+NO_HEADER = FROM_FILE_NAME, WHOLE_DAY, IGNORED = "@file", "@day", "@ignore"
+LONGEST_HEADER = 99
+PER_100G = re.compile(
+    r"(per|pro|pour|por)?100(grams?|gr?|ml)(ofediblepart|ediblepart|food)?|per100"
+)
+PER_SERVING = re.compile(r"per(serving|serve|portion)")
 
 
 @dataclass(frozen=True)
@@ -60,20 +32,18 @@ class Column:
     header: str
     factor: float = 1
     per_100g: bool = False
+    per_serving: bool = False
     unit: str = ""  # as cells may repeat it: "12 g"
+    units: Units = field(default_factory=dict)  # any that a cell, or `unit_header`, may state
+    unit_header: str = ""  # the column that has each row's unit
+    loose: bool = False  # an amount such as "2 slices", which may well give no number
 
 
-def _known_headers() -> dict[str, tuple[str, float, str, int]]:
-    known: dict[str, tuple[str, float, str, int]] = {}
-    for name, spellings, units in SPELLINGS:
-        usual = next((unit for unit, factor in units.items() if unit and factor == 1), "")
-        for spelling in spellings.split():
-            for unit, factor in units.items():
-                known.setdefault(spelling + unit, (name, factor, unit or usual, len(known)))
-    return known
-
-
-KNOWN_HEADERS = _known_headers()
+class _Match(NamedTuple):
+    name: str
+    column: Column  # with no header yet
+    rank: tuple[int, ...]  # of several headers for one column, the lowest is read
+    states_unit: bool = True
 
 
 def simplified(header: str) -> str:
@@ -81,43 +51,154 @@ def simplified(header: str) -> str:
     return re.sub(r"[^\w%]|_", "", header.casefold().replace("\u03bc", "u"))
 
 
-def _lookup(header: str) -> tuple[str, Column, int] | None:
+def words(header: str) -> str:
+    """A header as lower-case words, however they were joined."""
+    apart = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|ID)", " ", header)
+    return " ".join(re.findall(r"[^\W\d_]+|\d+|%", apart.casefold()))
+
+
+def _labels() -> dict[str, _Match]:
+    known: dict[str, _Match] = {}
+    for name, spellings, units in LABELS:
+        for spelling in spellings.split():
+            for unit, factor in units.items():
+                match = _Match(name, Column("", factor, unit=unit), (len(known),))
+                known.setdefault(spelling + unit, match)
+    return known
+
+
+def _any_of(spellings: Iterable[str]) -> str:
+    return "|".join(sorted({*spellings}, key=lambda spelling: (-len(spelling), spelling)))
+
+
+_LABELS = _labels()
+_NUTRIENTS = {
+    spelling: (name, units, usual)
+    for name, spellings, units, usual in NUTRIENT_LABELS
+    for spelling in spellings.split()
+}
+_UNIT = _any_of(unit for _, units, _ in _NUTRIENTS.values() for unit in units)
+_ASIDE = _any_of(ASIDES.split())
+_NUTRIENT = re.compile(
+    rf"(?:{_ASIDE}|(?P<before>{_UNIT})(?:of)?)*?(?P<spelling>{_any_of(_NUTRIENTS)})"
+    rf"(?:{_ASIDE}|(?P<after>{_UNIT}))*"
+)
+
+
+def _key(header: str) -> str:
     # "Date (DD/MM/YYYY)" and "Sodium (in mg)" say no more than "Date" and "Sodium (mg)".
-    key = simplified(re.sub(r"(?i)[(\[][dmyh\W]{5,}[)\]]|\bin\b|per[\s_]serving", "", header))
-    key, per_100g = re.subn(r"(per)?100g", "", key)
-    if key not in KNOWN_HEADERS:
+    return simplified(re.sub(r"(?i)[(\[][dmyh\W]{5,}[)\]]|\bin\b", "", header))
+
+
+def _basis(header: str) -> dict[str, bool]:
+    key = simplified(header)
+    return {"per_100g": bool(PER_100G.search(key)), "per_serving": bool(PER_SERVING.search(key))}
+
+
+@lru_cache(maxsize=10_000)
+def _lookup(header: str) -> _Match | None:
+    if len(header) > LONGEST_HEADER:
         return None
-    name, factor, unit, rank = KNOWN_HEADERS[key]
-    if per_100g and name not in (*NUTRIENTS, *HELPERS):
+    key = PER_SERVING.sub("", _key(header))
+    if key in _LABELS:
+        return _LABELS[key]
+    found = _NUTRIENT.fullmatch(PER_100G.sub("", key))
+    if not found or re.search("100gfa(ttyacids)?g?$", key):  # per 100 g of fatty acids, not food
         return None
-    return name, Column(header, factor, bool(per_100g), unit), rank + 10_000 * per_100g
+    name, units, usual = _NUTRIENTS[found["spelling"]]
+    stated = found["after"] or found["before"]
+    if (unit := stated or usual) not in units:
+        return None
+    basis = _basis(header)
+    column = Column("", units[unit], basis["per_100g"], basis["per_serving"], unit, units)
+    place = [*_NUTRIENTS].index(found["spelling"])
+    rank = (*basis.values(), units[unit] != 1, "without" in key, place, len(key))
+    return _Match(name, column, rank, bool(stated) or found["spelling"] in units.keys() - {name})
+
+
+def plain_name(header: str) -> str | None:
+    return match.name if (match := _lookup(header)) else None
+
+
+def mapped(headers: Iterable[str], mapping: Mapping[str, str]) -> dict[str, Column]:
+    """The columns that `mapping` names among these headers. Of two for one column, the later."""
+    present = {simplified(header): header for header in reversed([*headers])}
+    found = {}
+    for plain, given in mapping.items():
+        header = present.get(simplified(given))
+        if header and given not in NO_HEADER and (match := _lookup(plain)):
+            found[match.name] = _as_told(match, header)
+    return found
+
+
+def _as_told(match: _Match, header: str) -> Column:
+    """A mapping's name settles the unit and the basis. Where it is silent, the header does."""
+    column = replace(match.column, header=header)
+    if not column.units:
+        return column
+    stated = [word for word in words(header).split() if word in column.units]
+    if not match.states_unit and len(stated) == 1:
+        column = replace(column, factor=column.units[stated[0]], unit=stated[0])
+    if not (column.per_100g or column.per_serving):
+        basis = _basis(header)
+        column = replace(column, per_100g=basis["per_100g"], per_serving=basis["per_serving"])
+    return column
 
 
 def recognise(headers: Iterable[str], mapping: Mapping[str, str]) -> dict[str, Column]:
     """The plain columns among these headers. `mapping` gives the header of any other."""
-    meant = {simplified(header): plain for plain, header in mapping.items()}
-    best: dict[str, tuple[int, Column]] = {}
+    headers = [*headers]
+    told = mapped(headers, mapping)
+    taken = {column.header for column in told.values()}
+    best: dict[str, tuple[tuple[int, ...], str, Column]] = {}
     for header in headers:
-        plain = meant.get(simplified(header))
-        if found := _lookup(plain or header):
-            name, column, rank = found
-            rank = -1 if plain else rank
-            if name in best and best[name][0] == rank:
-                raise Refusal(f"Two columns hold {name}. Remove or rename one of them.")
-            if name not in best or rank < best[name][0]:
-                best[name] = (rank, Column(header, column.factor, column.per_100g, column.unit))
-    return {name: column for name, (_, column) in best.items()}
+        if header not in taken and (match := _lookup(header)) and match.name not in told:
+            ranked = (match.rank, _key(header), replace(match.column, header=header))
+            if match.name in best and best[match.name][1] == ranked[1]:
+                raise Refusal(f"Two columns hold {match.name}. Remove or rename one of them.")
+            if match.name not in best or ranked[:2] < best[match.name][:2]:
+                best[match.name] = ranked
+    found = {name: column for name, (*_, column) in best.items()} | told
+    if "available_carbs_g" in found and "carbs_g" in found:
+        del found["carbs_g" if "available_carbs_g" in told else "available_carbs_g"]
+    return {name: _with_unit_header(column, headers) for name, column in found.items()}
+
+
+def _with_unit_header(column: Column, headers: list[str]) -> Column:
+    """Such as `sodium_unit`, beside `sodium` or `sodium_value`."""
+    wanted = simplified(column.header).removesuffix("value") + "unit"
+    beside = (header for header in headers if simplified(header) == wanted)
+    return replace(column, unit_header=next(beside, "")) if column.units else column
+
+
+def names_among(headers: Iterable[str], mapping: Mapping[str, str]) -> set[str]:
+    """The plain columns that `recognise` would find, without judging them."""
+    headers = [*headers]
+    told = mapped(headers, mapping)
+    rest = {*headers} - {column.header for column in told.values()}
+    return {*told, *filter(None, map(plain_name, rest))}
+
+
+def resembled_nutrient(header: str) -> str | None:
+    """The nutrient that a header may well stand for, though it is not spelled in a known way."""
+    spaced = words(header)
+    if re.search(ANOTHER_MEASURE, spaced):
+        return None
+    return next((name for name, pattern in RESEMBLES.items() if re.search(pattern, spaced)), None)
 
 
 def familiarity(headers: Iterable[str], mapping: Mapping[str, str]) -> int:
     """How many different columns these cells would be the headers of."""
-    short = [cell for cell in headers if len(cell) < 99]
-    mapped = {*map(simplified, mapping.values())} & {*map(simplified, short)}
-    return len(mapped | {found[0] for found in map(_lookup, short) if found})
+    short = [cell for cell in headers if len(cell) <= LONGEST_HEADER]
+    given = {simplified(header) for header in mapping.values() if header not in NO_HEADER}
+    told = given & {*map(simplified, short)}
+    return len(told | {*filter(None, map(plain_name, short))})
 
 
 def check_mapping(mapping: Mapping[str, str]) -> None:
-    for plain in mapping:
-        if not _lookup(plain):
-            names = ", ".join(dict.fromkeys(name for name, _, _ in SPELLINGS))
+    for plain, header in mapping.items():
+        if header != IGNORED and not _lookup(plain):
+            names = ", ".join(
+                dict.fromkeys([row[0] for row in LABELS] + [row[0] for row in NUTRIENT_LABELS])
+            )
             raise Refusal(f"The column mapping names {plain!r}, which is not one of: {names}.")

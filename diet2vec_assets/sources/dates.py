@@ -17,6 +17,7 @@ SPREADSHEET_EPOCH = date(1899, 12, 30)
 CLOCK = r"(?i)(?:^|[T ,]+)(\d{1,2}:\d{2}.*|\d{1,2} ?[ap]m)$"
 YEAR_FIRST = re.compile(r"(\d{4})([-/.]?)(\d\d?)\2(\d\d?)")
 YEAR_LAST = re.compile(r"(?:[^\W\d]+,? )?(\d\d?)([-/. ]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
+A_DATE = r"^\s*(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ]\w{1,9}[-/. ]\d\d(\d\d)?)($|[T ]\d)"
 TIME = re.compile(
     r"(\d\d?)(?:[:.h]?(\d\d)(?::(\d\d))?)?(?:\.\d+)? ?(?:([ap])\.?m\.?)?(?: ?[z+-].*| [a-z]+)?"
 )

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import islice
+from typing import Any
 
 import polars as pl
 import pyarrow as pa
@@ -48,6 +49,8 @@ def open_delimited(file: File, mapping: Mapping[str, str]) -> Sheet:
     if not text.strip():
         return empty
     _, _, separator, cells, lines = max(_header_candidates(text, mapping))
+    if _has_row_names(_rows(text, separator, trim=False), lines, len(cells)):
+        cells = ["", *cells]
     sheet = replace(empty, header=unique_names(cells), separator=separator)
     sheet = replace(sheet, encoding=decoded.encoding, opening=text[:2000])
     return replace(sheet, batches=partial(_batches, sheet, lines))
@@ -58,15 +61,27 @@ def unquoted(sheet: Sheet) -> Sheet:
     return replace(sheet, batches=partial(sheet.batches, quote=False))
 
 
+def _rows(text: str, separator: str, *, trim: bool = True) -> Any:
+    top = io.StringIO(text[: csv.field_size_limit()], newline=None)
+    return csv.reader(top, delimiter=separator, skipinitialspace=trim)
+
+
+def _has_row_names(rows: Any, header_lines: int, width: int) -> bool:
+    """R numbers the rows of a table that it writes, and gives those numbers no header."""
+    body = [*islice((row for row in rows if row and rows.line_num > header_lines), 20)]
+    return (
+        len({row[0] for row in body if row[0].isdecimal() and len(row) == width + 1}) == len(body)
+        and any(row[-1] for row in body)
+        and not any(cell.startswith(" ") for row in body for cell in row)  # a comma in a name
+    )
+
+
 def _header_candidates(
     text: str, mapping: Mapping[str, str]
 ) -> Iterator[tuple[tuple[int, int], int, str, list[str], int]]:
     """Each of the first lines, split by each separator."""
-    top = text[: csv.field_size_limit()]
     for separator in SEPARATORS:
-        rows = csv.reader(
-            io.StringIO(top, newline=None), delimiter=separator, skipinitialspace=True
-        )
+        rows = _rows(text, separator)
         for row in islice(rows, HEADER_SEARCH_ROWS):
             yield header_score(row, mapping), -rows.line_num, separator, row, rows.line_num
 

@@ -13,12 +13,13 @@ from diet2vec_assets.settings import Settings
 from diet2vec_assets.sources.archives import File
 from diet2vec_assets.sources.reader import read
 from diet2vec_assets.sources.source import Source
+from diet2vec_assets.sources.text import tidy_ids
 
 _DATE = r"(19|20)\d\d[-_.][01]\d([-_.][0-3]\d)?"
 # What apps, browsers and dates add to the end of a name. None of it says whose the file is.
 IMPERSONAL = re.compile(
     rf"(\.(csv|tsv|txt|parquet|xlsx|zip|gz)| ?\(\d+\)|[-_ ](to|20\d\d[01]\d[0-3]\d)"
-    rf"|(^|[-_ ]+)({_DATE}|(food|exercise)[-_ ]?logs?|servings|weights"
+    rf"|(^|[-_ ]+)({_DATE}|(food|exercise)[-_ ]?logs?|servings|weights|biometrics"
     r"|(lose[-_ ]?it[-_ ])?export|weekly ?summary ?\d*|daily ?report))+$",
     re.IGNORECASE,
 )
@@ -30,8 +31,8 @@ def _personal(parts: Iterable[str]) -> list[str]:
 
 def person(file: File) -> str:
     """The id of an export's owner. It depends on the file's own path alone."""
-    inside = file.location.relative_to(file.root or file.path.parent)
-    return "/".join(_personal(inside.parts) or _personal(file.location.parts[1:])[-1:] or ["me"])
+    parts = _personal(file.inside.parts) or _personal(file.location.parts[1:])[-1:] or ["me"]
+    return str(tidy_ids(pl.Series(["/".join(parts)])).item() or "me")
 
 
 def without_overlaps(sources: list[Source], settings: Settings) -> list[Source]:

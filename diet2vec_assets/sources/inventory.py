@@ -1,5 +1,6 @@
 """Decide what every file under a user's paths is, before any of them is read through."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -8,10 +9,19 @@ from pathlib import Path
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.settings import Settings
 from diet2vec_assets.sources.archives import File, copies, members
-from diet2vec_assets.sources.columns import check_mapping
+from diet2vec_assets.sources.columns import check_mapping, familiarity
+from diet2vec_assets.sources.dates import A_DATE
 from diet2vec_assets.sources.exports import without_overlaps
 from diet2vec_assets.sources.files import open_sheets
-from diet2vec_assets.sources.formats import FORMATS
+from diet2vec_assets.sources.food_ids import without_false_food_ids
+from diet2vec_assets.sources.formats import DIARIES, FOOD_TABLES, plain
+from diet2vec_assets.sources.mapping import (
+    flag,
+    refuse_unread_nutrients,
+    unmatched,
+    with_mapping,
+    without_ignored,
+)
 from diet2vec_assets.sources.paths import find_files
 from diet2vec_assets.sources.sheet import Sheet
 from diet2vec_assets.sources.source import Given, Source, Unusable
@@ -21,20 +31,45 @@ from diet2vec_assets.sources.source import Given, Source, Unusable
 class Inventory:
     sources: list[Source]
     unrecognised: list[str]
-    copies: list[str] = field(default_factory=list)
+    files: list[File] = field(default_factory=list)
+    copies: dict[File, File] = field(default_factory=dict)  # each with its original
+    headers: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by the sheet's name
+    unmatched: list[str] = field(default_factory=list)  # headers that only the mapping has
 
     def of(self, table: str) -> list[Source]:
         return [source for source in self.sources if source.table == table]
+
+    def columns(self) -> dict[str, dict[str, str | None]]:
+        """For each sheet, what each header was read as."""
+        read: dict[str, dict[str, str]] = defaultdict(dict)
+        for source in self.sources:
+            read[source.sheet.name] = source.read_as() | read[source.sheet.name]
+        return {
+            name: {header: read[name].get(header) for header in self.headers[name]}
+            for name in [*read, *self.unrecognised]
+        }
+
+    def warnings(self) -> list[str]:
+        """For the terminal, since a file's name may be a person's."""
+        return [
+            *(f"Not a table that diet2vec reads: {name}" for name in self.unrecognised),
+            *(
+                f"No file has the header {header!r} that --column gives."
+                for header in self.unmatched
+            ),
+        ]
 
 
 def take_inventory(
     paths: Sequence[Path], settings: Settings, skip: Collection[Path] = ()
 ) -> Inventory:
-    check_mapping(settings.columns)
+    mapping = settings.columns
+    check_mapping(mapping)
     files = _files(paths, skip)
     repeats = copies(files)
     # A copy is not read for itself, but a format may need it beside another file.
-    given = Given([s for file in files for s in open_sheets(file, settings.columns)], settings)
+    sheets = [sheet for file in files for sheet in open_sheets(file, mapping)]
+    given = Given([without_ignored(sheet, mapping) for sheet in sheets], settings)
     sources: list[Source] = []
     unusable: list[Unusable] = []
     by_path: dict[Path, list[Unusable | None]] = defaultdict(list)
@@ -42,9 +77,12 @@ def take_inventory(
         try:
             sources += _recognise(sheet, given)
             by_path[sheet.file.path].append(None)
-        except Unusable as fault:
-            unusable.append(fault)
-            by_path[sheet.file.path].append(fault)
+        except Refusal as refusal:
+            placed = type(refusal)(refusal.cause, refusal.place or sheet.name)
+            if not isinstance(placed, Unusable):
+                raise placed from None
+            unusable.append(placed)
+            by_path[sheet.file.path].append(placed)
     # A stray file in a folder is passed over with a warning, but not one that was asked for.
     for path in paths:
         if (faults := by_path[path.resolve()]) and all(faults) and faults[0]:
@@ -56,10 +94,15 @@ def take_inventory(
             "The input is empty: no diary entries or food table were found.",
             ", ".join(map(str, paths)),
         )
+    sources = without_false_food_ids(sources, mapping)
+    _refuse_weights_without_servings(sources)
     return Inventory(
         without_overlaps(sources, settings),
         [fault.place for fault in unusable],
-        sorted(file.name for file in repeats),
+        files,
+        repeats,
+        {sheet.name: sheet.header for sheet in sheets},
+        unmatched(mapping, sheets),
     )
 
 
@@ -73,16 +116,43 @@ def _files(paths: Sequence[Path], skip: Collection[Path]) -> list[File]:
 
 
 def _recognise(sheet: Sheet, given: Given) -> list[Source]:
-    try:
-        for recognise in FORMATS:
-            if (found := recognise(sheet, given)) is not None:
-                return found
-    except Refusal as refusal:
-        raise type(refusal)(refusal.cause, refusal.place or sheet.name) from None
-    if not sheet.header:
-        raise Unusable("The file is empty.", sheet.name)
-    raise Unusable(
-        "These are not the columns of a diary (user_id, date, meal, food_name) or of a food "
-        "table (food_id, food_name). Name yours with `--column food_name=HEADER` and so on.",
-        sheet.name,
-    )
+    mapping = given.settings.columns
+    for recognise in DIARIES if given.has_people_and_days(sheet) else (*DIARIES, *FOOD_TABLES):
+        if (found := recognise(sheet, given)) is not None:
+            sources = [with_mapping(source, mapping) for source in found]
+            break
+    else:
+        _refuse_missing_header(sheet, given)
+        sources = [plain.describe(sheet, given)]
+    for source in sources:
+        refuse_unread_nutrients(source)
+    return sources
+
+
+def _refuse_missing_header(sheet: Sheet, given: Given) -> None:
+    """A date where a header should be, above other dates, marks a diary that has lost its top."""
+    if len(sheet.header) < 3 or familiarity(sheet.header, given.settings.columns) >= 2:
+        return
+    for header in sheet.header:
+        if re.search(A_DATE, header) and (
+            not sheet.cells(header).count() or sheet.mostly(header, A_DATE)
+        ):
+            raise Refusal("The file starts with a row of data. Add its header row.")
+
+
+def _refuse_weights_without_servings(sources: list[Source]) -> None:
+    """Grams of a food give no nutrients unless its table says what weight they are for."""
+    tables = [s for s in sources if s.table == "foods" and "calories" in s.columns]
+    if any("serving_g" in table.columns or table.columns["calories"].per_100g for table in tables):
+        return
+    for diary in (source for source in sources if source.table == "entries"):
+        weighed = "grams" in diary.columns and not diary.columns["grams"].loose
+        if tables and weighed and not diary.columns.keys() & {"servings", "calories"}:
+            header = tables[0].columns["calories"].header
+            unit = tables[0].columns["calories"].unit or "kcal"
+            raise Refusal(
+                "The diary gives grams, but this food table does not say what weight its nutrients "
+                f"are for. If it is 100 g, pass `{flag(f'energy_{unit}_per_100g', header)}`; "
+                "otherwise add a serving_g column.",
+                tables[0].sheet.name,
+            )

@@ -26,14 +26,20 @@ def find_files(paths: Iterable[Path], skip: Collection[Path] = ()) -> list[Path]
     return sorted(found)
 
 
+def _is_table(path: Path) -> bool:
+    return path.name.lower().endswith(SUFFIXES)
+
+
 def _walk(folder: Path, skip: set[Path]) -> Iterator[Path]:
     skip.add(folder)  # a link back up the tree must not loop
     for path in folder.iterdir():
         if is_hidden(path.name) or path.resolve() in skip:
             continue
+        if not path.exists() and (_is_table(path) or not path.suffix[1:].isalpha()):
+            raise Refusal("This link leads nowhere. Restore its target, or delete it.", str(path))
         if path.is_dir() and not (path / EXPORT_MARKER).exists():
             yield from _walk(path.resolve(), skip)
-        elif path.is_file() and path.name.lower().endswith(SUFFIXES):
+        elif path.is_file() and _is_table(path):
             yield path
 
 
@@ -41,6 +47,6 @@ def fingerprint(paths: Iterable[Path], skip: Collection[Path] = ()) -> str:
     """Changes whenever a file does, without reading it."""
     try:
         stats = {str(file): file.stat() for file in find_files(paths, skip)}
-    except (Refusal, FileNotFoundError):
+    except (Refusal, OSError):
         return "missing"
     return digest([(name, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in stats.items()])

@@ -8,18 +8,33 @@ import polars as pl
 
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.hierarchy.terms import QUICK_ADD
-from diet2vec_assets.layout import NUTRIENTS
+from diet2vec_assets.layout import STORED_NUTRIENTS
 from diet2vec_assets.settings import Settings
-from diet2vec_assets.sources.audit import FLAGGED, REPAIRED, SET_ASIDE, SUPERSEDED, Notes
-from diet2vec_assets.sources.columns import Column
+from diet2vec_assets.sources.amounts import read_amounts
+from diet2vec_assets.sources.audit import (
+    FLAGGED,
+    IN_ANOTHER_FILE,
+    REPAIRED,
+    SET_ASIDE,
+    SUPERSEDED,
+    TOTALS,
+    Notes,
+)
 from diet2vec_assets.sources.dates import DateReader, read_times
+from diet2vec_assets.sources.mapping import AVAILABLE_CARBS
 from diet2vec_assets.sources.numbers import NumberReader
-from diet2vec_assets.sources.rules import apply_rules, check_units
+from diet2vec_assets.sources.rules import (
+    BODY_KG,
+    apply_rules,
+    check_units,
+    outweighed,
+    without_impossible_weights,
+)
 from diet2vec_assets.sources.sheet import FAULT, LINE, TEXT
-from diet2vec_assets.sources.source import KEYS, SCHEMAS, Source
+from diet2vec_assets.sources.source import KEYS, SCHEMAS, Source, stored_as
 from diet2vec_assets.sources.text import by_distinct, id_from_name, tidy, tidy_ids
+from diet2vec_assets.sources.totals import totals
 
-TOTALS = r"(?i)^(grand |sub-?|daily |day )?totals?:?$"
 MAX_FIELD_LENGTH = 10_000
 FEW_DISTINCT = ("user_id", "meal", "occasion", "category")
 
@@ -44,15 +59,24 @@ def read(source: Source, settings: Settings) -> Iterator[tuple[pl.DataFrame, pl.
             values = COMPLETE[source.table](parser.parse(raw, notes), notes)
             if source.superseded:
                 notes.add(SET_ASIDE, SUPERSEDED, values["date"].is_in(sorted(source.superseded)))
-            if number == 0:
-                check_units(values.head(20_000))
-            apply_rules(values, notes)
+            if source.repeated is not None:
+                notes.add(SET_ASIDE, IN_ANOTHER_FILE, _among(raw[LINE], source.repeated))
+            if source.table in ("entries", "foods"):
+                if number == 0:
+                    check_units(values.head(20_000), source.columns)
+                apply_rules(values, notes)
             yield notes.settle(source.table, source.sheet, raw, values.drop(parser.helpers))
     except Refusal as refusal:
         if refusal.place.startswith(source.sheet.name):
             raise
         place = ", ".join(filter(None, [source.sheet.name, refusal.place]))
         raise Refusal(refusal.cause, place) from None
+
+
+def _among(lines: pl.Series, wanted: pl.Series) -> pl.Series:
+    """Both are sorted, and `wanted` may be far longer than a batch."""
+    start, end = wanted.search_sorted(lines[0]), wanted.search_sorted(lines[-1], "right")
+    return lines.cast(pl.Int64).is_in(wanted[start:end].implode())
 
 
 def _one_ahead(batches: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
@@ -73,6 +97,7 @@ class _Parser:
         self.schema = SCHEMAS[source.table] | dict.fromkeys(self.helpers, pl.Float64)
         batches, columns = source.sheet.batches, source.columns
         numeric = [columns[name].header for name in columns if self.schema[name] == pl.Float64]
+        self.weight = "serving_g" if source.table == "foods" else "grams"
         self.numbers = NumberReader(
             lambda: ([batch[header] for header in numeric] for batch in batches()),
             settings.decimal,
@@ -103,9 +128,15 @@ class _Parser:
                 values = values.with_columns(time=times.replace(time(0), None))
         if self.source.table == "users":
             values = values.with_columns(raw.select(**self.source.other_columns()))
+        elif self.source.table != "weights":
+            notes.add(SET_ASIDE, TOTALS, totals(values, raw))
+        if AVAILABLE_CARBS in values:
+            values = _with_fibre(values, notes)
         if self.source.adjust:
             values = self.source.adjust(values, notes)
-        return self._as_eaten(values)
+        if self.source.scaled:
+            return values
+        return self._without_false_weights(self._as_eaten(values, notes))
 
     def _column(self, name: str, raw: pl.DataFrame, notes: Notes) -> pl.Series:
         column, dtype = self.source.columns[name], self.schema[name]
@@ -121,10 +152,12 @@ class _Parser:
             clean = tidy_ids if name in KEYS else tidy
             return by_distinct(cells, clean) if name in FEW_DISTINCT else clean(cells)
         if dtype == pl.Float64:
-            numbers, unreadable = self.numbers.read(cells, column.unit or _unit(name, column))
-            if name not in self.helpers:
-                notes.add(SET_ASIDE, f"unreadable {name}", unreadable)
-            return numbers if column.factor == 1 else (numbers * column.factor).round(9)
+            numbers, unreadable = read_amounts(name, column, raw, self.numbers)
+            if unreadable.any() and not column.loose:
+                notes.add(SET_ASIDE, "the header again", tidy(cells) == column.header.strip())
+                what = self.source.read_as()[column.header]
+                notes.add(REPAIRED, f"unreadable {what}, taken as unknown", unreadable)
+            return numbers
         if name == "day":
             parsed = by_distinct(cells, _day_numbers)
         else:
@@ -137,22 +170,39 @@ class _Parser:
                 notes.add(SET_ASIDE, f"unreadable {name}", unreadable)
         return parsed
 
-    def _as_eaten(self, values: pl.DataFrame) -> pl.DataFrame:
-        """Scale per-100 g columns to the row's own weight."""
-        per_100g = [name for name, column in self.source.columns.items() if column.per_100g]
+    def _as_eaten(self, values: pl.DataFrame, notes: Notes) -> pl.DataFrame:
+        """Scale columns that are per 100 g, or per serving, to the row's own amount."""
+        columns = {stored_as(name): c for name, c in self.source.columns.items()}
+        if "servings" in columns:
+            per_serving = [name for name, column in columns.items() if column.per_serving]
+            values = values.with_columns(pl.col(per_serving) * pl.col("servings").fill_null(1))
+        per_100g = [name for name, column in columns.items() if column.per_100g]
         if not per_100g:
             return values
-        weight = "serving_g" if self.source.table == "foods" else "grams"
-        grams = pl.col(weight) if weight in values else pl.lit(None, pl.Float64)
-        stated = [name for name in NUTRIENTS if name in self.source.columns]
+        grams = pl.col(self.weight) if self.weight in values else pl.lit(None, pl.Float64)
+        stated = [name for name in STORED_NUTRIENTS if name in columns]
         if self.source.table == "foods" and all(name in per_100g for name in stated):
             grams = grams.replace(0, None).fill_null(100)
-        return values.with_columns(pl.col(per_100g) * grams / 100, grams.alias(weight))
+        values = values.with_columns(pl.col(per_100g) * grams / 100, grams.alias(self.weight))
+        reason = "no weight, so what is given per 100 g is unknown"
+        notes.add(FLAGGED, reason, values[self.weight].is_null())
+        return values
+
+    def _without_false_weights(self, values: pl.DataFrame) -> pl.DataFrame:
+        """People enter their own foods as "1 g". The nutrients hold, but the weight does not."""
+        column = self.source.columns.get(self.weight)
+        if not column or not column.loose or any(c.per_100g for c in self.source.columns.values()):
+            return values
+        return values.with_columns(pl.when(~outweighed(values, self.weight)).then(self.weight))
 
 
-def _unit(name: str, column: Column) -> str:
-    own = {"calories": "kcal", "grams": "g"}.get(name, name.split("_")[-1])
-    return own if column.factor == 1 else ""
+def _with_fibre(values: pl.DataFrame, notes: Notes) -> pl.DataFrame:
+    """The plain layout's carbohydrate includes fibre, and "available" carbohydrate does not."""
+    if "fiber_g" not in values:
+        return values.with_columns(carbs_g=AVAILABLE_CARBS)
+    added = (values["fiber_g"] > 0) & values[AVAILABLE_CARBS].is_not_null()
+    notes.add(REPAIRED, "fibre added to available carbohydrate", added)
+    return values.with_columns(carbs_g=pl.col(AVAILABLE_CARBS) + pl.col("fiber_g").fill_null(0))
 
 
 def _day_numbers(cells: pl.Series) -> pl.Series:
@@ -168,27 +218,20 @@ def _require(values: pl.DataFrame, notes: Notes, *names: str) -> None:
         )
 
 
-def _without_totals(values: pl.DataFrame, notes: Notes, *signs_of_a_food: str) -> None:
-    """Total is also a cereal, but a food has these columns filled and a sum of rows does not."""
-    signs = [name for name in signs_of_a_food if name in values]
-    if not signs or any(values[name].has_nulls() for name in signs):
-        labels = [name for name in ("user_id", "food_id", "food_name") if name in values]
-        says_so = pl.any_horizontal(pl.col(labels).str.contains(TOTALS))
-        bare = pl.any_horizontal(not signs, *(pl.col(name).is_null() for name in signs))
-        notes.add(SET_ASIDE, "a row of totals", values.select(says_so & bare).to_series())
-
-
 def _with_food_ids(values: pl.DataFrame, named: pl.Expr) -> pl.DataFrame:
     given = [pl.col("food_id")] if "food_id" in values else []
     return values.with_columns(food_id=pl.coalesce(*given, id_from_name(named)))
 
 
 def _complete_entries(values: pl.DataFrame, notes: Notes) -> pl.DataFrame:
-    _without_totals(values, notes, "meal" if "meal" in values else "time", "user_id")
     _require(values, notes, "user_id")
     _require(values, notes, *(name for name in ("date", "day") if name in values))
     _require(values, notes, "food_name", "food_id", "calories")
     if "food_name" not in values:
+        if "calories" not in values:
+            amounts = [pl.col(name).is_null() for name in ("servings", "grams") if name in values]
+            unknown = values.select(pl.all_horizontal(True, *amounts)).to_series()
+            notes.add(FLAGGED, "no amount in servings or grams, so no nutrients", unknown)
         return values
     # Quick-add calories count in totals, but they are not a food.
     name = pl.col("food_name")
@@ -196,20 +239,20 @@ def _complete_entries(values: pl.DataFrame, notes: Notes) -> pl.DataFrame:
 
 
 def _complete_foods(values: pl.DataFrame, notes: Notes) -> pl.DataFrame:
-    _without_totals(values, notes, *(("food_id", "food_name") if "food_id" in values else ()))
     _require(values, notes, "food_name", "food_id")
-    _require(values, notes, "food_name", *NUTRIENTS)
+    _require(values, notes, "food_name", *STORED_NUTRIENTS)
     return _with_food_ids(values, pl.col("food_name"))
 
 
 def _complete_users(values: pl.DataFrame, notes: Notes) -> pl.DataFrame:
     _require(values, notes, "user_id")
-    return values
+    return without_impossible_weights(values, notes)
 
 
 def _complete_weights(values: pl.DataFrame, notes: Notes) -> pl.DataFrame:
     for name in SCHEMAS["weights"]:
         _require(values, notes, name)
+    notes.add(SET_ASIDE, "impossible weight_kg", ~values["weight_kg"].is_between(*BODY_KG))
     return values
 
 

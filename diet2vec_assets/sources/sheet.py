@@ -9,6 +9,7 @@ import polars as pl
 
 from diet2vec_assets.sources.archives import File
 from diet2vec_assets.sources.columns import Column, familiarity, simplified
+from diet2vec_assets.sources.numbers import UNKNOWN
 
 BATCH_ROWS = 500_000
 FIRST_BATCH_ROWS = 20_000  # small, since a look at the top of a file settles most questions
@@ -50,6 +51,19 @@ class Sheet:
         empty = pl.DataFrame(schema=dict.fromkeys(self.header, pl.String))
         return next(self.batches(), empty).head(1000)
 
+    def cells(self, header: str) -> pl.Series:
+        """One column of the sample, as text."""
+        cells = self.sample[header]
+        return (cells if _prints(cells.dtype) else pl.Series([None] * len(cells))).cast(pl.String)
+
+    def mostly(self, header: str, pattern: str) -> bool:
+        cells = self.cells(header)
+        cells = cells.filter(cells.str.contains(r"\w") & ~cells.str.to_lowercase().is_in(UNKNOWN))
+        return bool(cells.str.contains(pattern).sum() > len(cells) / 2)
+
+    def is_numeric(self, header: str) -> bool:
+        return self.mostly(header, r"(?i)^[\s<~-]*(\.?\d[\d.,\s]*[^\W\d]{0,4}|tr|n)\s*$")
+
     def whole(self) -> pl.DataFrame:
         return pl.concat(self.batches(), how="diagonal_relaxed")
 
@@ -72,6 +86,11 @@ class Sheet:
         found = {name: self.find(*spelled.split()) for name, spelled in spellings.items()}
         return {name: Column(header, per_100g=per_100g) for name, header in found.items() if header}
 
+    def roles(self, spellings: Mapping[str, str]) -> dict[str, str]:
+        """For `Source.derived`: each of these headers that is there, and what it is read as."""
+        pairs = ((self.find(name), role) for role in spellings for name in spellings[role].split())
+        return {header: role for header, role in pairs if header}
+
     def text(self, *names: str) -> pl.Expr:
         header = self.find(*names)
         return (pl.col(header) if header else pl.lit(None)).cast(pl.String).str.strip_chars()
@@ -79,6 +98,12 @@ class Sheet:
     def label(self, *names: str) -> pl.Expr:
         """Lower-case text that is never null, for comparing."""
         return self.text(*names).str.to_lowercase().fill_null("")
+
+    def worded(self, *names: str) -> pl.Expr:
+        """Text that stands in place of a code."""
+        text = self.text(*names)
+        is_code = self.code(*names).is_not_null() | text.str.to_lowercase().is_in(UNKNOWN)
+        return pl.when(~is_code).then(text)
 
     def number(self, *names: str) -> pl.Expr:
         """A number that has no thousands mark."""

@@ -1,5 +1,6 @@
 """What a format says about a sheet: which table it is, and where each plain column stands."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,8 +15,9 @@ from diet2vec_assets.errors import Refusal
 from diet2vec_assets.layout import STORED_NUTRIENTS
 from diet2vec_assets.settings import Settings
 from diet2vec_assets.sources.audit import Notes
-from diet2vec_assets.sources.columns import Column, recognise, simplified
+from diet2vec_assets.sources.columns import FROM_FILE_NAME, Column, names_among, simplified, words
 from diet2vec_assets.sources.sheet import Sheet
+from diet2vec_assets.sources.spellings import ABOUT_A_DAY, ABOUT_A_PERSON
 
 Table = Literal["entries", "foods", "users", "weights"]
 
@@ -42,11 +44,12 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "serving_g": pl.Float64,
         **_NUTRIENTS,
     },
-    "users": {"user_id": pl.String},  # and whatever else the files hold
+    "users": {"user_id": pl.String, "weight_kg": pl.Float64},  # and whatever else the files hold
     "weights": {"user_id": pl.String, "date": pl.Date, "weight_kg": pl.Float64},
 }
 ABOUT_PEOPLE = ("age", "sex", "survey_weight", "stratum", "psu", "height_cm", "weight_kg", "bmi")
 KEYS = ("user_id", "food_id", "occasion")
+FOOD, DAY = {"food_id", "food_name"}, {"date", "day"}
 
 
 class Unusable(Refusal):
@@ -71,9 +74,21 @@ class Given:
         """The sheets in the same folder or zip."""
         return self._folders[sheet.file.location.parent]
 
+    def names(self, sheet: Sheet) -> set[str]:
+        """The plain columns that a sheet has."""
+        return names_among(sheet.header, self.settings.columns)
+
     def names_foods(self, sheet: Sheet) -> bool:
-        return bool(
-            recognise(sheet.header, self.settings.columns).keys() & {"food_id", "food_name"}
+        return bool(self.names(sheet) & FOOD)
+
+    def has_people_and_days(self, sheet: Sheet) -> bool:
+        """Under any headers at all. Such a table is never a food table."""
+        names, spaced = self.names(sheet), [words(header) for header in sheet.header]
+        own_file = self.settings.columns.get("user_id") == FROM_FILE_NAME
+        if names & DAY and ("user_id" in names or own_file):
+            return True
+        return ("user_id" in names or any(re.search(ABOUT_A_PERSON, s) for s in spaced)) and (
+            bool(names & DAY) or any(re.search(ABOUT_A_DAY, s) for s in spaced)
         )
 
 
@@ -86,10 +101,24 @@ class Source:
     constants: Mapping[str, Any] = field(default_factory=dict)  # such as the file's one person
     date_order: str = "auto"  # what the format writes, unless the file shows otherwise
     decimal: str = "auto"
+    per_100g: bool = False  # whether every nutrient is, whatever its header says
+    scaled: bool = False  # whether `adjust` turns the nutrients into those of one serving
     marks: Sequence[tuple[str, str, pl.Expr]] = ()  # an action, its reason, and the sheet's rows
     adjust: Callable[[pl.DataFrame, Notes], pl.DataFrame] | None = None  # works on parsed values
     extras: tuple[str, ...] = ()  # a users table's other columns, if not all of them
     superseded: frozenset[date] = frozenset()  # days that a later export has too
+    repeated: pl.Series | None = None  # the sorted lines whose rows another file has too
+    # The headers that the format works its own columns out from, and what each is read as.
+    derived: Mapping[str, str] = field(default_factory=dict)
+
+    def read_as(self) -> dict[str, str]:
+        """Each header that is read, and as what."""
+        units = {c.unit_header: "unit" for c in self.columns.values() if c.unit_header}
+        own = {column.header: name for name, column in reversed([*self.columns.items()])}
+        if self.table == "users":
+            own = {header: name for name, header in self.other_columns().items()} | own
+        own = {header: stored_as(name) for header, name in own.items()}
+        return units | own | dict(self.derived)
 
     def integer_keys(self) -> dict[str, bool]:
         """For each key that this source has, whether the file stores it as integers."""
@@ -104,12 +133,18 @@ class Source:
 
     def other_columns(self) -> dict[str, str]:
         """The rest of a users table, by name. Those that features look for get their plain one."""
-        read = {"user_id", *(column.header for column in self.columns.values())}
+        read = {"user_id", self.columns["user_id"].header}
         rest = [name for name in self.extras or self.sheet.header if name.strip()]
         plain = {
             self.sheet.find(simplified(name)): name for name in ABOUT_PEOPLE if name not in rest
         }
-        return {plain.get(name, name): name for name in rest if name not in read}
+        named = {plain.get(name, name): name for name in rest if name not in read}
+        return {name: header for name, header in named.items() if name not in self.columns}
+
+
+def stored_as(name: str) -> str:
+    """Available carbohydrate is stored as carbohydrate, once its fibre is added."""
+    return name.removeprefix("available_")
 
 
 def conform(rows: pl.DataFrame, table: str) -> pl.DataFrame:

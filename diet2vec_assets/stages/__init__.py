@@ -16,7 +16,7 @@ def _input(name: str, function: str, description: str) -> Stage:
         "input",
         settings=("paths", *READER_SETTINGS),
         files=("paths",),
-        checks=("every_file_read",) if name == "entries" else (),
+        checks=("every_file_read", "ids_differ_beyond_case") if name == "entries" else (),
         blocking=("most_rows_kept",),
         revision=2,
     )

@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from diet2vec_assets.hierarchy.arrays import to_columns
-from diet2vec_assets.layout import DAY_KEY, NUTRIENTS
+from diet2vec_assets.layout import DAY_KEY, STORED_NUTRIENTS
 from diet2vec_assets.sources.source import conform
 from diet2vec_assets.stages.eaten import NO_FOOD, Pantry, with_occasions
 from diet2vec_assets.stages.foods import NUMBER
@@ -31,11 +31,9 @@ def _key(*columns: pl.Series) -> pl.Series:
 class Census:
     pantry: Pantry | None
     gap_minutes: int
-    has_ids: bool  # whether an entry can give a food's id without its name
     totals: dict[str, float] = field(default_factory=dict)
     known: Counter[str] = field(default_factory=Counter)
     dates: set[date] = field(default_factory=set)
-    users: set[str] = field(default_factory=set)
     meals: list[pl.Series] = field(default_factory=list)
     times: list[pl.DataFrame] = field(default_factory=list)
     days: list[pl.DataFrame] = field(default_factory=list)
@@ -44,14 +42,12 @@ class Census:
 
     def add(self, rows: pl.DataFrame) -> None:
         rows = self._with_listed_nutrients(rows)
-        for name in (name for name in NUTRIENTS if name in rows):
+        for name in (name for name in STORED_NUTRIENTS if name in rows):
             self.totals[name] = self.totals.get(name, 0) + float(rows[name].sum())
             self.known[name] += rows[name].count()
         rows = conform(rows, "entries")
         day = _key(*rows.select(DAY_KEY))
-        firsts = rows.select("user_id", "date").filter(day.ne_missing(day.shift()))
-        self.users.update(firsts["user_id"].unique())
-        self.dates.update(firsts["date"].drop_nulls().unique())
+        self.dates.update(rows["date"].drop_nulls().unique())
         energy = pl.DataFrame([day, rows["calories"], rows["calories"].is_null().alias("gaps")])
         self.days.append(energy.group_by("key").sum())
         by_time = rows["meal"].is_null() & rows["occasion"].is_null() & rows["time"].is_not_null()
@@ -66,26 +62,28 @@ class Census:
         if self.pantry:
             entry, amounts = self.pantry.as_eaten(entry)
             unlisted = unlisted.filter(entry[NUMBER] == NO_FOOD)
-            rows = rows.with_columns(to_columns(amounts[:, : len(NUTRIENTS)], NUTRIENTS))
-        if self.has_ids:
-            ids, has_name = unlisted["food_id"], unlisted["food_name"].is_not_null()
-            self.named.append(ids.filter(has_name).hash().unique())
-            self.unnamed.append(ids.filter(~has_name).drop_nulls().hash().value_counts())
+            rows = rows.with_columns(to_columns(amounts[:, :9], STORED_NUTRIENTS[:9]))
+        ids, has_name = unlisted["food_id"], unlisted["food_name"].is_not_null()
+        self.named.append(ids.filter(has_name).drop_nulls().hash().unique())
+        self.unnamed.append(ids.filter(~has_name).drop_nulls().hash().value_counts())
         return rows
 
-    def result(self, entries: int) -> dict[str, Any]:
+    def result(self, entries: int, users: int) -> dict[str, Any]:
         return {
             "entries": entries,
-            "users": len(self.users),
+            "users": users,
             "meals": pl.concat([NO_HASHES, *self.meals]).sort().n_unique() + self._timed_meals(),
             **self._days(),
             "first_date": min(self.dates).isoformat() if self.dates else None,
             "last_date": max(self.dates).isoformat() if self.dates else None,
             "totals": {
                 name: round(self.totals[name], 3) if self.known[name] else None
-                for name in NUTRIENTS
+                for name in STORED_NUTRIENTS
             },
-            "coverage": {name: round(self.known[name] / max(entries, 1), 4) for name in NUTRIENTS},
+            "coverage": {
+                name: round(self.known[name] / max(entries, 1), 4) for name in STORED_NUTRIENTS
+            },
+            "named_foods": pl.concat([NO_HASHES, *self.named]).n_unique(),
             "unknown_foods": self._unknown_foods(),
         }
 

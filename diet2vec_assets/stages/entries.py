@@ -18,10 +18,12 @@ from diet2vec_assets.sources.dates import FIRST_DATE
 from diet2vec_assets.sources.sheet import LINE
 from diet2vec_assets.sources.source import Source, conform
 from diet2vec_assets.sources.text import by_distinct
-from diet2vec_assets.stages.loading import conclude, kept_rows
+from diet2vec_assets.stages.diary_files import diary_files, every_file_read, refuse_lost_diary
+from diet2vec_assets.stages.loading import conclude, ids_differ_beyond_case, kept_rows, people
+from diet2vec_assets.stages.repeats import with_repeats
 from diet2vec_assets.stages.shards import BUCKETS, UNDATED, month_of, shard_name
 from diet2vec_assets.stages.stage import Step
-from diet2vec_assets.store.builds import Draft, Report, content_digest, digest
+from diet2vec_assets.store.builds import Draft, Report, content_digest
 from diet2vec_assets.store.parquet import write_parquet
 
 Piece = tuple[Path, int, int]  # a spill file, and the start and length of a Parquet table in it
@@ -29,17 +31,24 @@ BYTES_TO_SPILL = 64 << 20  # by Polars' estimate, which is about half of what th
 
 
 def load(step: Step) -> Report:
-    sources = step.context.inventory().of("entries")
-    _refuse_spoiled_files(step)
+    inventory = step.context.inventory()
+    sources = inventory.of("entries")
     if not sources:
+        refuse_lost_diary(step)
         return Report(skipped="The input has no diary.")
     spilled = step.each(_spill, enumerate(sources))
+    repeating = with_repeats(step, sources, [tally for tally, _ in spilled])
+    for number, again in zip(repeating, step.each(_spill, repeating.items()), strict=True):
+        spilled[number] = again
     pieces: dict[str, list[Piece]] = defaultdict(list)
     for _, found in spilled:
         for shard, piece in found:
             pieces[shard].append(piece)
-    report = conclude(step, sources, [tally for tally, _ in spilled])
-    step.draft.facts["sources"] = sorted({_file_mark(source.sheet.name) for source in sources})
+    tallies = [tally for tally, _ in spilled]
+    report, ids = conclude(step, sources, tallies), people(tallies)
+    report.files = diary_files(step, sources, tallies)
+    report.checks["ids_differ_beyond_case"] = ids_differ_beyond_case(ids)
+    report.checks["every_file_read"] = every_file_read(step, ids)
     if not report.checks["most_rows_kept"].passed:
         return report
     earlier = step.draft.previous.shards.get("entries", {}) if step.draft.previous else {}
@@ -50,23 +59,6 @@ def load(step: Step) -> Report:
     report.figures["months"] = len({month_of(shard) for shard in step.draft.shards["entries"]})
     report.incomplete = any(behind)
     return report
-
-
-def _file_mark(name: str) -> str:
-    return digest(Path(name).name)
-
-
-def _refuse_spoiled_files(step: Step) -> None:
-    """A failed export must not pass for a diary whose entries were all deleted."""
-    inventory, previous = step.context.inventory(), step.draft.previous
-    if previous is None or previous.recipe["settings"]["paths"] != step.settings.paths:
-        return
-    for name in inventory.unrecognised:
-        if _file_mark(name) in previous.facts["sources"]:
-            cause = "This file held diary entries, and now is empty or has other columns."
-            raise Refusal(f"{cause} Restore it, or delete it if that is meant.", name)
-    if not inventory.of("entries"):
-        raise Refusal("The diary is gone from the input. Restore it, or use a new home.")
 
 
 def _spill(step: Step, numbered: tuple[int, Source]) -> tuple[Tally, list[tuple[str, Piece]]]:

@@ -9,13 +9,16 @@ from typing import Any
 
 import polars as pl
 
+from diet2vec_assets.layout import STORED_NUTRIENTS
 from diet2vec_assets.settings import Settings
 from diet2vec_assets.sources.audit import FLAGGED, REPAIRED, ROUTINE, SET_ASIDE, Tally
 from diet2vec_assets.sources.inventory import take_inventory
+from diet2vec_assets.sources.source import Source
 from diet2vec_assets.stages import HIERARCHY, INPUTS
 from diet2vec_assets.stages.census import Census
 from diet2vec_assets.stages.eaten import Pantry
-from diet2vec_assets.stages.loading import conclude, kept_rows
+from diet2vec_assets.stages.loading import conclude, ids_differ_beyond_case, kept_rows, people
+from diet2vec_assets.stages.repeats import with_repeats
 from diet2vec_assets.stages.runner import run_stage, run_stages
 from diet2vec_assets.stages.stage import Context, Stage, Step
 from diet2vec_assets.store.builds import Build, Report
@@ -43,10 +46,16 @@ def inspect(
         listed = not loads["food_tables"].report.skipped
         foods = {"foods": run_stage(FOODS, context, loads, folder)} if listed else {}
         loads = {"entries": run_stage(COUNT, context, foods, folder), **loads}
-        census = loads["entries"].facts["census"]
+        census, ids = (
+            loads["entries"].facts["census"],
+            loads["entries"].report.checks["ids_differ_beyond_case"],
+        )
+        named = census.pop("named_foods")
         return {
             "format": ", ".join(sorted({source.format for source in inventory.sources})),
             **census,
+            "foods": named + loads["food_tables"].report.figures["rows"],
+            "food_totals": _food_totals(loads["food_tables"]),
             "rows": {name: load.report.figures["rows"] for name, load in loads.items()},
             **{action: _reasons(loads, action) for action in (SET_ASIDE, REPAIRED, FLAGGED)},
             "forgotten": sum(load.report.figures["forgotten"] for load in loads.values()),
@@ -55,23 +64,41 @@ def inspect(
                 {"file": source.sheet.name, "format": source.format, "table": source.table}
                 for source in inventory.sources
             ],
-            "copies": inventory.copies,
+            "columns": inventory.columns(),
+            "copies": sorted(file.name for file in inventory.copies),
             "unrecognised": inventory.unrecognised,
+            "warnings": [*inventory.warnings(), *([] if ids.passed else [ids.message])],
             "problems": _problems(loads, census, bool(inventory.of("entries")), listed),
         }
 
 
 def count(step: Step) -> Report:
     sources = step.context.inventory().of("entries")
+    census, tallies = _count(step, sources)
+    if repeating := with_repeats(step, sources, tallies):
+        census, tallies = _count(step, [repeating.get(*pair) for pair in enumerate(sources)])
+    ids = people(tallies)
+    step.draft.facts["census"] = census.result(sum(tally.kept for tally in tallies), len(ids))
+    report = conclude(step, sources, tallies)
+    report.checks["ids_differ_beyond_case"] = ids_differ_beyond_case(ids)
+    return report
+
+
+def _count(step: Step, sources: list[Source]) -> tuple[Census, list[Tally]]:
     pantry = Pantry(step["foods"]) if sources and "foods" in step.inputs else None
-    has_ids = any("food_id" in source.columns for source in sources)
-    census = Census(pantry, step.settings.meal_gap_minutes, has_ids)
-    tallies = [Tally() for _ in sources]
+    census, tallies = Census(pantry, step.settings.meal_gap_minutes), [Tally() for _ in sources]
     for number, source in enumerate(sources):
         for rows in kept_rows(step, number, source, tallies[number]):
             census.add(rows)
-    step.draft.facts["census"] = census.result(sum(tally.kept for tally in tallies))
-    return conclude(step, sources, tallies)
+    return census, tallies
+
+
+def _food_totals(tables: Build) -> dict[str, float | None]:
+    names = ("serving_g", *STORED_NUTRIENTS)
+    if tables.report.skipped:
+        return dict.fromkeys(names)
+    known = pl.when(pl.col(names).count() > 0).then(pl.col(names).sum().round(3))
+    return tables.scan("_listed").select(known).collect().row(0, named=True)
 
 
 def _reasons(loads: Mapping[str, Build], action: str) -> dict[str, int]:

@@ -8,6 +8,7 @@ import polars as pl
 from diet2vec_assets.sources.audit import AUDIT_SCHEMA, FLAGGED, REPAIRED, SET_ASIDE, Tally
 from diet2vec_assets.sources.reader import read
 from diet2vec_assets.sources.source import Source
+from diet2vec_assets.stages.repeats import note_days
 from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Check, Report, merged_key_types
 
@@ -22,6 +23,8 @@ def kept_rows(step: Step, number: int, source: Source, tally: Tally) -> Iterator
         if len(audit):
             step.draft.write("audit", audit, f"{number:06}-{batch:06}")
         if len(kept):
+            if source.table in ("entries", "weights"):
+                note_days(kept, tally)
             yield kept
 
 
@@ -61,6 +64,23 @@ def conclude(step: Step, sources: Sequence[Source], tallies: Sequence[Tally]) ->
             ),
         ],
         checks={"most_rows_kept": _most_rows_kept(sources, tallies)},
+    )
+
+
+def people(tallies: Sequence[Tally]) -> pl.Series:
+    return pl.concat(
+        [pl.Series(dtype=pl.String), *(ids for t in tallies for ids in t.people)]
+    ).unique()
+
+
+def ids_differ_beyond_case(ids: pl.Series) -> Check:
+    alike = int(ids.str.to_lowercase().is_duplicated().sum())
+    if not alike:
+        return Check(True, "No two user ids differ in letter case alone.")
+    return Check(
+        False,
+        f"{alike:,} user ids differ from another only in letter case. Each is taken for a person "
+        "of their own.",
     )
 
 

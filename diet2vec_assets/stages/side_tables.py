@@ -3,12 +3,14 @@
 import polars as pl
 
 from diet2vec_assets.errors import Refusal
+from diet2vec_assets.layout import STORED_NUTRIENTS
 from diet2vec_assets.sources.audit import AUDIT_SCHEMA, REPEATED, SET_ASIDE, Tally
 from diet2vec_assets.sources.numbers import NumberReader
 from diet2vec_assets.sources.sheet import LINE
 from diet2vec_assets.sources.source import SCHEMAS, Source, conform
 from diet2vec_assets.sources.text import tidy
 from diet2vec_assets.stages.loading import conclude, kept_rows
+from diet2vec_assets.stages.repeats import with_repeats
 from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Report
 
@@ -48,7 +50,10 @@ def load_foods(step: Step) -> Report:
 def _settle_repeats(
     step: Step, rows: pl.DataFrame, sources: list[Source], tallies: list[Tally]
 ) -> pl.DataFrame:
-    """Of the rows with one id, keep the fullest. The choice ignores the order of the rows."""
+    """Of the rows with one id, keep the fullest. The choice ignores the order of the rows.
+
+    A nutrient that its sheet has no column for comes from another sheet with the same food.
+    """
     columns = list(SCHEMAS["foods"])
     unknowns = pl.sum_horizontal(pl.col(columns).is_null())
     rows = rows.sort(unknowns, *columns, SOURCE, LINE, nulls_last=True)
@@ -65,7 +70,17 @@ def _settle_repeats(
         ).cast(pl.Schema(AUDIT_SCHEMA))
         step.draft.write("audit", audit, f"{number:06}-repeats")
         tallies[number].count(-len(audit), audit)
-    return rows.filter(first)
+    lacking = {
+        name: [number for number, source in enumerate(sources) if name not in source.columns]
+        for name in STORED_NUTRIENTS
+    }
+    same_food = "food_id", "food_name", pl.col("serving_g").fill_null(100)
+    return rows.with_columns(
+        pl.when(pl.col(SOURCE).is_in(numbers))
+        .then(pl.col(name).backward_fill().over(same_food))
+        .otherwise(name)
+        for name, numbers in lacking.items()
+    ).filter(first)
 
 
 def _original_text(source: Source, lines: pl.Series) -> pl.Series:
@@ -114,6 +129,8 @@ def _typed(column: pl.Series, step: Step) -> pl.Series:
 def load_weights(step: Step) -> Report:
     sources = step.context.inventory().of("weights")
     frames, tallies = _read_all(step, sources)
+    if repeating := with_repeats(step, sources, tallies):
+        frames, tallies = _read_all(step, [repeating.get(*pair) for pair in enumerate(sources)])
     report = conclude(step, sources, tallies)
     if not frames:
         report.skipped = "The input has no weigh-ins."

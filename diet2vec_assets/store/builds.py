@@ -54,6 +54,7 @@ class Report:
     checks: dict[str, Check] = field(default_factory=dict)
     skipped: str = ""
     incomplete: bool = False  # a backfill left some months behind their files
+    files: list[dict[str, Any]] = field(default_factory=list)  # not shown; see `diary_files`
 
     def headline(self) -> str:
         counts = [(name, value) for name, value in self.figures.items() if isinstance(value, int)]

@@ -1,3 +1,5 @@
+import re
+import shlex
 from dataclasses import dataclass
 
 import polars as pl
@@ -40,6 +42,30 @@ def load_paths(*paths, **changes):
 def load():
     """Reads paths into the plain layout."""
     return load_paths
+
+
+@pytest.fixture
+def check(cli, tmp_path):
+    """What `check --json` says of a path, by default all of `tmp_path`, under these mappings."""
+
+    def run_check(*mappings, path=tmp_path):
+        flags = [word for mapping in mappings for word in ("--column", mapping)]
+        return cli("check", path, "--json", "--home", tmp_path / ".home", *flags).json
+
+    return run_check
+
+
+@pytest.fixture
+def remedy(cli, tmp_path):
+    """The mappings that a refusal of all of `tmp_path` offers, in the `number`th of its offers."""
+
+    def offered(*mappings, number=0):
+        flags = [word for mapping in mappings for word in ("--column", mapping)]
+        refused = cli("check", tmp_path, "--home", tmp_path / ".home", *flags)
+        assert refused.status == 1
+        return shlex.split(re.findall("`(--column .*?)`", refused.err)[number])[1::2]
+
+    return offered
 
 
 @pytest.fixture

@@ -46,7 +46,7 @@ def test_check_agrees_with_run(write, cli, tmp_path):
         ).fetchall()[0]
         days = stored.sql("SELECT count(*), count_if(implausible) FROM days").fetchall()[0]
         reasons = stored.sql("SELECT reason, count(*) FROM audit GROUP BY ALL").fetchall()
-    assert list(checked["totals"].values()) == pytest.approx(list(totals))
+    assert [checked["totals"][name] for name in NUTRIENTS] == pytest.approx(list(totals))
     assert (checked["entries"], checked["users"], checked["meals"]) == meals == (7, 3, 5)
     assert (checked["days"], checked["implausible_days"]) == days == (4, 2)
     assert checked["set_aside"] == dict(reasons) == {"negative servings": 1, "repeated food_id": 1}

@@ -2,6 +2,7 @@ import json
 import zipfile
 from datetime import date, time
 
+import polars as pl
 import pytest
 
 from diet2vec_assets.errors import Refusal
@@ -145,3 +146,13 @@ def test_timed_logs_form_meals_from_gaps(write, cli):
     path = write("a.csv", "unique_code,desc_text,original_logtime", *rows)
     assert cli("check", path, "--json").json["meals"] == 3
     assert cli("check", path, "--json", "--meal-gap-minutes", 5).json["meals"] == 4
+
+
+def test_cronometers_biometrics_are_weigh_ins(write, load, tmp_path):
+    write("ann/servings.csv", SERVINGS, "2024-05-20,,Dinner,Beans,120.00 g,150,18,1,27")
+    rows = ["Weight,lbs,200", "Weight (Acme scale),kg,90.5", "Blood Pressure,mmHg,120/80"]
+    write("ann/biometrics.csv", "Day,Metric,Unit,Amount", *(f"2024-05-20,{row}" for row in rows))
+    loaded = load(tmp_path)
+    weights = loaded.weights.select("user_id", pl.col("weight_kg").round(1))
+    assert weights.rows() == [("ann", 90.7), ("ann", 90.5)]
+    assert loaded.audit["reason"].to_list() == ["another measurement than weight"]

@@ -124,7 +124,7 @@ def test_only_carbohydrate_that_says_it_lacks_fibre_gains_it(write, load):
 def test_every_bad_row_is_set_aside_with_its_line_and_text(write, load):
     bad = {
         f"{MEAL},Bun,50,-3": "negative calories",
-        f"{MEAL},Bun,50,lots": "unreadable calories",
+        "user_id,date,meal,food_name,grams,calories": "unreadable date",
         f'{MEAL},"Bun, iced",5,900': "more nutrients than the food weighs",
         f"{MEAL},Bun,,70000": "impossible calories",
         f"{MEAL},Bun, iced,50,140": "more cells than the header",

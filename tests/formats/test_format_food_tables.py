@@ -83,3 +83,46 @@ def test_open_food_facts_own_export_has_no_quoting(write, load):
     header = "code\tcreated_datetime\tproduct_name\tfat_100g"
     foods = load(write("off.csv", header, '1\t\t"Best pie\t9', "2\t\tTart\t8")).foods
     assert foods["food_name"].to_list() == ['"Best pie', "Tart"]
+
+
+def test_open_food_facts_search_export(write, load):
+    path = write(
+        "off.csv",
+        "code,product_name_de,product_name_en,serving_size,nutrition_data_per,energy-kj_value,"
+        "energy-kj_unit,salt_value,salt_unit,alcohol_value,alcohol_unit",
+        "1,Zwieback,Rusk,2 slices (20 g),100g,1673.6,kJ,1,g,,",
+        "2,Pils,,330 ml,serving,585.76,kJ,25,mg,5,% vol",
+        "3,,Wrap,1 wrap,serving,836.8,kJ,,,,",
+    )
+    columns = "food_name", "serving_g", "calories", "sodium_mg", "alcohol_g"
+    assert rounded(load(path).foods, *columns) == [
+        ("Rusk", 20, 80, 80, None),
+        ("Pils", 330, 140, 10, 13.02),
+        ("Wrap", None, 200, None, None),
+    ]
+
+
+def test_fooddata_central_keeps_current_records_with_their_brands(write, load, tmp_path):
+    write(
+        "food.csv",
+        "fdc_id,data_type,description,publication_date",
+        "1,foundation_food,Kale,2019-04-01",
+        "2,foundation_food,Kale,2021-04-01",
+        "3,branded_food,LEMONADE,2024-01-01",
+        "4,branded_food,LEMONADE,2020-01-01",
+        "5,survey_fndds_food,Scone,2022-01-01",
+    )
+    write("foundation_food.csv", "fdc_id,NDB_number", "2,11233")
+    write(
+        "branded_food.csv",
+        "fdc_id,brand_owner,brand_name,gtin_upc,serving_size,serving_size_unit",
+        "3,Acme Inc,Acme,0077,250,MLT",
+        "4,Acme Inc,,77,250,ml",
+    )
+    amounts = ["1,1008,30", "2,1008,35", "3,1008,40", "4,1008,44", "5,208,350"]
+    write("food_nutrient.csv", "fdc_id,nutrient_id,amount", *amounts)
+    assert rounded(load(tmp_path).foods, "food_name", "serving_g", "calories") == [
+        ("Kale", 100, 35),
+        ("LEMONADE, Acme", 250, 100),
+        ("Scone", 100, 350),
+    ]

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import json
 from datetime import date
 
 import polars as pl
@@ -110,3 +111,30 @@ def test_no_row_vanishes(tmp_path_factory, load, rows):
     path.write_text("\n".join(lines), "utf-8")
     loaded = load(path)
     assert len(loaded.entries) + len(loaded.lines()) == sum(map(any, rows))
+
+
+TABLES = {
+    "entries": {"user_id": st.sampled_from([4, 12]), "day": st.integers(1, 2)},
+    "foods": {"food_id": st.integers(1, 4), "serving_g": st.none() | st.integers(1, 300)},
+    "users": {"user_id": st.integers(1, 9), "weight_kg": st.none() | st.integers(-1, 900)},
+}
+AMOUNTS = st.none() | st.integers(-8, 2400).map(lambda number: number / 4)
+
+
+@settings(max_examples=12)
+@given(data=st.data(), table=st.sampled_from([*TABLES]))
+def test_any_table_is_the_same_as_csv_xlsx_or_parquet(tmp_path_factory, cli, data, table):
+    columns = TABLES[table] | {"calories": AMOUNTS, "fat_g": AMOUNTS}
+    if table != "users":
+        columns["food_name"] = st.sampled_from(["Bun", "Crêpe, plain", "7"])
+    rows = data.draw(st.lists(st.fixed_dictionaries(columns), min_size=1, max_size=8))
+    frame = pl.DataFrame(rows).with_columns(**{"meal": pl.lit("tea")} if table == "entries" else {})
+    results = []
+    for suffix, save in [("csv", "csv"), ("parquet", "parquet"), ("xlsx", "excel")]:
+        folder = tmp_path_factory.mktemp(suffix)
+        (folder / "list.csv").write_text("food_id,food_name\n99,Tea\n")
+        getattr(frame, f"write_{save}")(folder / f"{table}.{suffix}")
+        result = json.loads(cli("check", folder, "--json", "--home", folder / ".home").out)
+        by_file = ("files", "columns", "examples", "problems")
+        results.append({key: value for key, value in result.items() if key not in by_file})
+    assert results[0] == results[1] == results[2]

@@ -143,3 +143,25 @@ def test_asa24_keeps_snacks_and_days_apart(write, load, cli, days, first, second
         "2022-03-04",
         300,
     )
+
+
+def test_nhanes_with_labels_in_place_of_codes(write, load):
+    path = write(
+        "day1.csv",
+        "SEQN,DR1DRSTZ,DR1_020,DR1_030Z,DR1IFDCD,DR1IKCAL",
+        "5,Reliable and met the minimum criteria,07:30:00,Desayuno,51000001,110",
+        "5,Reliable and met the minimum criteria,54000,6,51000001,55",
+        "6,Reported consuming breast-milk,07:30:00,Breakfast,51000001,20",
+    )
+    loaded = load(path)
+    assert loaded.entries["meal", "time"].rows() == [("desayuno", time(7, 30)), ("snack", time(15))]
+    assert loaded.lines() == {4: "the survey did not rate the recall reliable"}
+
+
+def test_water_is_no_food_where_only_some_cycles_record_it(tmp_path, load):
+    write_cycle(tmp_path, "{}_D", 31_200, "Roll", days=[1])
+    assert "94000100" in load(tmp_path).entries["food_id"]
+    write_cycle(tmp_path, "{}_C", 21_200, "Roll", days=[1])
+    entries = load(tmp_path).entries
+    assert {*entries["food_id"]} == {"51000001", None}
+    assert entries["grams"].sum() == 2 * (40 + 240 + 20)

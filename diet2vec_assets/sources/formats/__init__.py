@@ -2,6 +2,7 @@
 
 `recognise(sheet, given)` returns the sheet's sources, or None if the sheet is not in that format.
 An empty list claims a sheet that another one draws on, or that an export has no use for.
+Whatever no format claims is in the plain layout.
 """
 
 from collections.abc import Callable
@@ -15,25 +16,16 @@ from diet2vec_assets.sources.formats import (
     myfitnesspal,
     nhanes,
     open_food_facts,
-    plain,
     timed_logs,
 )
 from diet2vec_assets.sources.sheet import Sheet
 from diet2vec_assets.sources.source import Given, Source
 
-# The plain layout takes almost anything, so it comes last.
-FORMATS: list[Callable[[Sheet, Given], list[Source] | None]] = [
-    module.recognise
-    for module in (
-        nhanes,
-        asa24,
-        lose_it,
-        cronometer,
-        myfitnesspal,
-        timed_logs,
-        fooddata_central,
-        fndds,
-        open_food_facts,
-        plain,
-    )
+Recogniser = Callable[[Sheet, Given], list[Source] | None]
+
+DIARIES: list[Recogniser] = [
+    module.recognise for module in (nhanes, asa24, lose_it, cronometer, myfitnesspal, timed_logs)
+]
+FOOD_TABLES: list[Recogniser] = [
+    module.recognise for module in (fooddata_central, fndds, open_food_facts)
 ]

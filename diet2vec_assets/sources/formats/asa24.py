@@ -11,22 +11,17 @@ BROKEN_OFF = 5
 MEAL, DAY = "\0meal", "\0day"
 HEADERS = {
     "user_id": "username",
-    "date": "intakestartdatetime",
+    "date": "intakestartdatetime intakedate",
     "time": "occtime",
     "occasion": "occno",
     "food_id": "foodcode",
     "food_name": "fooddescription",
     "grams": "foodamt",
-    "calories": "kcal",
-    "fat_g": "tfat",
-    "carbs_g": "carb",
-    "protein_g": "prot",
-    "saturated_fat_g": "sfat",
-    "cholesterol_mg": "chole",
-    "sodium_mg": "sodi",
-    "fiber_g": "fibe",
-    "sugar_g": "sugr",
-    "alcohol_g": "alc",
+}
+DERIVED = {
+    "day": "recallno recordno recorddayno",
+    "meal": "occname",
+    "filter": "recallstatus recordstatus",
 }
 
 
@@ -40,6 +35,8 @@ def recognise(sheet: Sheet, given: Given) -> list[Source] | None:
     if not _is_items(sheet):
         if any(map(_is_items, given.beside(sheet))):
             return []
+        if given.names_foods(sheet):
+            return None
         raise Unusable("This ASA24 file does not list the foods. Use the study's Items file.")
     found = sheet.columns(HEADERS) | {"meal": Column(MEAL), "day": Column(DAY)}
     day = sheet.code("recallno", "recorddayno", "recordno")
@@ -58,5 +55,6 @@ def recognise(sheet: Sheet, given: Given) -> list[Source] | None:
             date_order="month-first",
             decimal="point",
             marks=[(FLAGGED, "the recall was broken off", unfinished)],
+            derived=sheet.roles(DERIVED),
         )
     ]

@@ -1,37 +1,45 @@
-"""Cronometer's servings export."""
+"""Cronometer's exports of servings and of biometrics."""
 
 import polars as pl
 
+from diet2vec_assets.sources.amounts import UNKNOWN, measured
+from diet2vec_assets.sources.audit import NOT_A_WEIGH_IN
 from diet2vec_assets.sources.columns import Column
 from diet2vec_assets.sources.formats import apps
 from diet2vec_assets.sources.sheet import Sheet
 from diet2vec_assets.sources.source import Given, Source, Unusable
 
+FORMAT = "cronometer"
 MEAL = "\0meal"
 
 
 def recognise(sheet: Sheet, given: Given) -> list[Source] | None:
+    if sheet.has("metric", "unit", "amount") and sheet.find("day", "date"):
+        return [_weights(sheet, given)]
     if not sheet.has("day", "foodname", "amount") or sheet.find("meal"):
         if sheet.has("date", "energykcal") and sheet.find("completed", "netcarbsg"):
             _refuse_summary(sheet, given)
         return None
-    found, owner = apps.nutrients_and_owner(sheet, given.settings.columns)
+    found, owner = apps.owner(sheet, given)
     if not owner and not sheet.find("group"):
         return None
     found |= sheet.columns({"date": "day", "food_name": "foodname"})
     # Without diary groups a whole day is "Uncategorized", and its times say more.
     by_time = (sheet.label("group") == "uncategorized") & (sheet.label("time") != "")
     meal = pl.when(~by_time).then(sheet.text("group")).alias(MEAL)
-    return [
-        Source(
-            "cronometer",
-            "entries",
-            sheet.adding(meal, apps.grams_in(sheet.text("amount"))),
-            found | {"meal": Column(MEAL), "grams": Column(apps.GRAMS)},
-            owner,
-            adjust=apps.without_false_grams,
-        )
-    ]
+    found |= {"meal": Column(MEAL), "grams": measured(sheet.find("amount"))}
+    derived = sheet.roles({"meal": "group"})
+    return [Source(FORMAT, "entries", sheet.adding(meal), found, owner, derived=derived)]
+
+
+def _weights(sheet: Sheet, given: Given) -> Source:
+    found, owner = apps.owner(sheet, given)
+    found |= sheet.columns({"date": "day date"})
+    found["weight_kg"] = Column(sheet.find("amount"), UNKNOWN, unit_header=sheet.find("unit"))
+    # A connected scale adds its name: "Weight (Withings)".
+    other = ~sheet.label("metric").str.contains(r"^weight( \(.*\))?$")
+    rows = sheet.setting_aside(NOT_A_WEIGH_IN, other)
+    return Source(FORMAT, "weights", rows, found, owner, derived=sheet.roles({"filter": "metric"}))
 
 
 def _refuse_summary(sheet: Sheet, given: Given) -> None:

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from diet2vec_assets.sources.columns import Column
+from diet2vec_assets.sources.columns import Column, names_among
 from diet2vec_assets.sources.sheet import Sheet
 from diet2vec_assets.sources.source import Given, Source
 
@@ -12,26 +12,16 @@ HEADERS = {
     "food_name": "mainfooddescription",
     "category": "wweiacategorydescription",
 }
-PER_100G = {
-    "calories": "energykcal",
-    "fat_g": "totalfatg",
-    "carbs_g": "carbohydrateg",
-    "protein_g": "proteing",
-    "saturated_fat_g": "fattyacidstotalsaturatedg",
-    "cholesterol_mg": "cholesterolmg",
-    "sodium_mg": "sodiummg",
-    "fiber_g": "fibertotaldietaryg",
-    "sugar_g": "sugarstotalg",
-    "alcohol_g": "alcoholg",
-}
 
 
 def _lists_foods(sheet: Sheet) -> bool:
-    return sheet.has("foodcode", "mainfooddescription")
+    """Someone's own table may borrow the two headers, and give nutrients for a serving."""
+    own = names_among(sheet.header, {}) & {"grams", "serving_g", "serving_size", "quantity"}
+    return sheet.has("foodcode", "mainfooddescription") and not own
 
 
 def _has_nutrients(sheet: Sheet) -> bool:
-    return _lists_foods(sheet) and sheet.has("energykcal")
+    return _lists_foods(sheet) and "calories" in names_among(sheet.header, {})
 
 
 def _has_portions(sheet: Sheet) -> bool:
@@ -54,9 +44,9 @@ def recognise(sheet: Sheet, given: Given) -> list[Source] | None:
     portions = filter(_has_portions, [*given.sheets, *given.beside(sheet)])
     weights = {code: grams for table in portions for code, grams in _usual_portions(table)}
     serving = sheet.code("foodcode").replace_strict(weights, default=None, return_dtype=pl.String)
-    found = sheet.columns(HEADERS) | sheet.columns(PER_100G, per_100g=True)
-    found["serving_g"] = Column(SERVING)
-    return [Source("fndds", "foods", sheet.adding(serving.alias(SERVING)), found, decimal="point")]
+    found = sheet.columns(HEADERS) | {"serving_g": Column(SERVING)}
+    rows = sheet.adding(serving.alias(SERVING))
+    return [Source("fndds", "foods", rows, found, decimal="point", per_100g=True)]
 
 
 def _usual_portions(sheet: Sheet) -> list[tuple[int, str]]:

@@ -1,32 +1,37 @@
 """FoodData Central's CSV download: `food.csv`, with its nutrients and portions in other files."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 
 import polars as pl
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.sources.audit import LAB_SAMPLE, REPAIRED, Notes
-from diet2vec_assets.sources.columns import KJ_PER_KCAL, Column
+from diet2vec_assets.sources.audit import LAB_SAMPLE, OLD_RECORD, REPAIRED, Notes
+from diet2vec_assets.sources.columns import Column
 from diet2vec_assets.sources.sheet import Sheet
 from diet2vec_assets.sources.source import Given, Source, Unusable
+from diet2vec_assets.sources.spellings import KJ_PER_KCAL
 
-# Nutrient ids, the best first. Their names change between releases.
+# Nutrient ids, the best first. Their names change between releases, and some releases of the
+# survey foods give USDA's older three-digit numbers in their place.
 NUTRIENT_IDS = {
-    "calories": (1008, 2048, 2047),
-    "kj": (1062,),
-    "fat_g": (1004, 1085),
-    "carbs_g": (1005, 1050),
-    "protein_g": (1003,),
-    "saturated_fat_g": (1258,),
-    "cholesterol_mg": (1253,),
-    "sodium_mg": (1093,),
-    "fiber_g": (1079, 2033),
-    "sugar_g": (2000, 1063),
-    "alcohol_g": (1018,),
+    "calories": (1008, 208, 2048, 2047),
+    "kj": (1062, 268),
+    "fat_g": (1004, 204, 1085),
+    "carbs_g": (1005, 205, 1050),
+    "protein_g": (1003, 203),
+    "saturated_fat_g": (1258, 606),
+    "cholesterol_mg": (1253, 601),
+    "sodium_mg": (1093, 307),
+    "fiber_g": (1079, 291, 2033),
+    "sugar_g": (2000, 269, 1063),
+    "alcohol_g": (1018, 221),
 }
+# The nutrients of a liquid are per 100 ml, so its serving in ml scales them as grams would.
+LABEL_UNITS = ["g", "grm", "gm", "ml", "mlt"]
 ROUNDING_G = 2  # how far under zero carbohydrate by difference can honestly be
-ID = "\0id"
+ID, NAME, OUTDATED = "\0id", "\0name", "\0outdated"
 
 
 def _lists_foods(sheet: Sheet) -> bool:
@@ -52,14 +57,19 @@ def recognise(sheet: Sheet, given: Given) -> list[Source] | None:
     amounts = [s for s in given.beside(sheet) if s.has("fdcid", "nutrientid", "amount")]
     if not amounts:
         raise Refusal("FoodData Central's food_nutrient.csv is missing. Give the whole download.")
-    details = cache(partial(_details, amounts[0], tables))
+    details = cache(partial(_details, sheet, amounts[0], tables))
     rows = sheet.setting_aside(LAB_SAMPLE, sheet.label("datatype").str.contains("sample|acquisi"))
-    rows = rows.adding(sheet.code("fdcid").alias(ID), _category(sheet, tables))
-    found = sheet.columns({"food_id": "fdcid", "food_name": "description"})
+    name = sheet.text("description").alias(NAME)
+    rows = rows.adding(sheet.code("fdcid").alias(ID), name, _category(sheet, tables))
+    rows = rows.mapped(partial(_joined, details)).setting_aside(OLD_RECORD, pl.col(OUTDATED))
+    found = sheet.columns({"food_id": "fdcid"}) | {"food_name": Column(NAME)}
     found |= {name: Column(name, per_100g=True) for name in NUTRIENT_IDS}
     found |= {name: Column(name) for name in ("category", "serving_g")}
-    rows = rows.mapped(partial(_joined, details))
-    return [Source("fooddata_central", "foods", rows, found, decimal="point", adjust=_adjust)]
+    derived = sheet.roles(
+        {"food_name": "description", "category": "foodcategoryid", "filter": "datatype"}
+    )
+    source = Source("fooddata_central", "foods", rows, found, decimal="point", adjust=_adjust)
+    return [replace(source, derived=derived)]
 
 
 def _category(foods: Sheet, tables: dict[str, Sheet]) -> pl.Expr:
@@ -79,7 +89,7 @@ def _picked(sheet: Sheet, keep: pl.Expr, **columns: pl.Expr) -> pl.DataFrame:
     return pl.concat(batch.filter(keep).select(key, **columns) for batch in sheet.batches())
 
 
-def _details(amounts: Sheet, tables: dict[str, Sheet]) -> pl.DataFrame:
+def _details(foods: Sheet, amounts: Sheet, tables: dict[str, Sheet]) -> pl.DataFrame:
     """One row a food. Numbers stay text here, for the one reader to parse and audit."""
     nutrient, amount = amounts.code("nutrientid"), amounts.text("amount")
     wanted = [code for codes in NUTRIENT_IDS.values() for code in codes]
@@ -91,18 +101,37 @@ def _details(amounts: Sheet, tables: dict[str, Sheet]) -> pl.DataFrame:
         best = long.filter(pl.col("code").is_in(codes)).sort(rank, "amount")
         best = best.unique(ID, keep="first").select(ID, pl.col("amount").alias(name))
         details = details.join(best, ID, "left")
-    return details.join(_servings(tables), ID, "full", coalesce=True)
+    details = details.join(_servings(tables), ID, "full", coalesce=True)
+    outdated = _outdated(foods, tables).to_frame().with_columns(pl.lit(True).alias(OUTDATED))
+    return details.join(outdated, ID, "full", coalesce=True)
+
+
+def _outdated(foods: Sheet, tables: dict[str, Sheet]) -> pl.Series:
+    """`food.csv` keeps a food's earlier records, each under an id of its own."""
+    found, everything = [pl.Series(ID, dtype=pl.Int64)], pl.lit(True)
+    if current := tables.get("foundation_food"):
+        records = _picked(foods, foods.label("datatype") == "foundation_food")
+        found.append(records.join(_picked(current, everything), ID, "anti")[ID])
+    if labels := tables.get("branded_food"):
+        barcode = labels.label("gtinupc").str.strip_chars_start("0")
+        published = foods.text("publicationdate").str.to_date("%Y-%m-%d", strict=False)
+        records = _picked(labels, barcode != "", barcode=barcode)
+        records = records.join(_picked(foods, everything, published=published), ID)
+        superseded = ~pl.col("barcode").is_last_distinct()
+        found.append(records.sort("published", ID).filter(superseded)[ID])
+    return pl.concat(found).unique()
 
 
 def _servings(tables: dict[str, Sheet]) -> pl.DataFrame:
-    """A label's serving, or else the first household portion."""
+    """A label's serving, aisle and brand, or else the first household portion."""
     text = pl.String
-    found = [pl.DataFrame(schema={ID: pl.Int64, "serving_g": text, "aisle": text})]
+    found = [pl.DataFrame(schema={ID: pl.Int64, "serving_g": text, "aisle": text, "brand": text})]
     if labels := tables.get("branded_food"):
-        in_grams = labels.label("servingsizeunit").is_in(["g", "grm", "gm"])
+        in_grams = labels.label("servingsizeunit").is_in(LABEL_UNITS)
         size = pl.when(in_grams).then(labels.text("servingsize"))
         aisle = labels.text("brandedfoodcategory")
-        found.append(_picked(labels, pl.lit(True), serving_g=size, aisle=aisle))
+        brand = pl.coalesce(labels.text(n).replace("", None) for n in ("brandname", "brandowner"))
+        found.append(_picked(labels, pl.lit(True), serving_g=size, aisle=aisle, brand=brand))
     if portions := tables.get("food_portion"):
         grams, order = portions.text("gramweight"), portions.code("seqnum")
         listed = _picked(portions, grams.str.contains("[1-9]"), serving_g=grams, order=order)
@@ -112,7 +141,11 @@ def _servings(tables: dict[str, Sheet]) -> pl.DataFrame:
 
 def _joined(details: Callable[[], pl.DataFrame], rows: pl.DataFrame) -> pl.DataFrame:
     rows = rows.join(details(), ID, "left", maintain_order="left")
-    return rows.with_columns(category=pl.coalesce("aisle", "category"))
+    # "Original" says little until the brand follows it.
+    name, brand = pl.col(NAME), pl.col("brand")
+    unbranded = ~name.str.to_lowercase().str.contains(brand.str.to_lowercase(), literal=True)
+    name = pl.when(unbranded).then(name + ", " + brand).otherwise(name)
+    return rows.with_columns(name.alias(NAME), category=pl.coalesce("aisle", "category"))
 
 
 def _adjust(values: pl.DataFrame, notes: Notes) -> pl.DataFrame:

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import polars as pl
 
+from diet2vec_assets.sources.amounts import measured
 from diet2vec_assets.sources.audit import DELETED, EXERCISE, NO_WEIGHT_UNIT
-from diet2vec_assets.sources.columns import BODY, Column
-from diet2vec_assets.sources.exports import person
 from diet2vec_assets.sources.formats import apps
 from diet2vec_assets.sources.sheet import Sheet
 from diet2vec_assets.sources.source import Given, Source
+from diet2vec_assets.sources.spellings import BODY
 
 FORMAT = "lose_it"
 # Columns that only the export's other files have.
@@ -22,6 +22,7 @@ def recognise(sheet: Sheet, given: Given) -> list[Source] | None:
     if sheet.has("date", "weight", "lastupdated"):
         return [_weights(sheet, given)]
     spare = sheet.find(*OTHER_FILES) and not sheet.looks_plain()
+    spare = spare and not given.names(sheet) & {"user_id", "meal"}
     return [] if spare and any(map(_is_log, given.beside(sheet))) else None
 
 
@@ -36,31 +37,24 @@ def _without_deleted(sheet: Sheet) -> Sheet:
 
 
 def _entries(sheet: Sheet, given: Given) -> Source:
-    found, owner = apps.nutrients_and_owner(sheet, given.settings.columns)
+    found, owner = apps.owner(sheet, given)
     found |= sheet.columns({"date": "date", "food_name": "name", "meal": "meal type"})
-    amount = pl.concat_str(sheet.text("quantity"), sheet.text("units"), separator=" ")
+    found["grams"] = measured(sheet.find("quantity"), sheet.find("units"))
     sheet = _without_deleted(sheet).setting_aside(
         EXERCISE, sheet.label("meal", "type") == "exercise"
     )
-    return Source(
-        FORMAT,
-        "entries",
-        sheet.adding(apps.grams_in(amount)),
-        found | {"grams": Column(apps.GRAMS)},
-        owner,
-        date_order="month-first",
-        decimal="point",
-        adjust=apps.without_false_grams,
-    )
+    derived = sheet.roles({"filter": "deleted"})
+    return Source(FORMAT, "entries", sheet, found, owner, "month-first", "point", derived=derived)
 
 
 def _weights(sheet: Sheet, given: Given) -> Source:
     unit = _unit_of_profile(sheet, given) or given.settings.weight_unit
-    found = sheet.columns({"date": "date", "weight_kg": "weight"})
+    found, owner = apps.owner(sheet, given)
+    found |= sheet.columns({"date": "date", "weight_kg": "weight"})
     found["weight_kg"] = replace(found["weight_kg"], factor=BODY.get(unit, 1))
     sheet = _without_deleted(sheet).setting_aside(NO_WEIGHT_UNIT, pl.lit(unit == "auto"))
-    owner = {"user_id": person(sheet.file)}
-    return Source(FORMAT, "weights", sheet, found, owner, "month-first", "point")
+    derived = sheet.roles({"filter": "deleted"})
+    return Source(FORMAT, "weights", sheet, found, owner, "month-first", "point", derived=derived)
 
 
 def _unit_of_profile(sheet: Sheet, given: Given) -> str | None:

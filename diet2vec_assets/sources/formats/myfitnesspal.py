@@ -14,10 +14,10 @@ import polars as pl
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.hierarchy.terms import QUICK_ADD
 from diet2vec_assets.layout import NUTRIENTS
+from diet2vec_assets.sources.amounts import measured
 from diet2vec_assets.sources.audit import NOTHING_LOGGED, Notes
 from diet2vec_assets.sources.columns import Column
 from diet2vec_assets.sources.delimited import MAX_ROW_BYTES, MIXED_ENCODINGS, ROW_TOO_LONG
-from diet2vec_assets.sources.formats import apps
 from diet2vec_assets.sources.sheet import FAULT, FIRST_BATCH_ROWS, LINE, TEXT, Sheet
 from diet2vec_assets.sources.source import Given, Source, Unusable
 
@@ -54,10 +54,10 @@ def recognise(sheet: Sheet, given: Given) -> list[Source] | None:
     # The serving follows the last comma, unless that comma is inside a number.
     parts = pl.col("dish").str.extract_groups(r"(?s)^(.*), (.*)$").struct
     dishes = Sheet(sheet.file, sheet.name, HEADER, days, first[1]).adding(
-        pl.coalesce(parts[0], "dish").alias("food_name"), apps.grams_in(parts[1])
+        pl.coalesce(parts[0], "dish").alias("food_name"), parts[1].alias("serving")
     )
     found = {name: Column(name) for name in ("user_id", "date", "meal", "food_name", *NUTRIENTS)}
-    found["grams"] = Column(apps.GRAMS)
+    found["grams"] = measured("serving")
     return [Source("myfitnesspal", "entries", dishes, found, decimal="point", adjust=_adjust)]
 
 
@@ -65,8 +65,7 @@ def _adjust(values: pl.DataFrame, notes: Notes) -> pl.DataFrame:
     """The app shows a zero for each nutrient of quick-add calories, but nobody knows them."""
     quick = pl.col("food_name").str.contains(QUICK_ADD).fill_null(False)
     others = pl.col(name for name in NUTRIENTS if name != "calories")
-    values = values.with_columns(pl.when(~quick | (others != 0)).then(others))
-    return apps.without_false_grams(values, notes)
+    return values.with_columns(pl.when(~quick | (others != 0)).then(others))
 
 
 def _batches(sheet: Sheet, separator: str, title_lines: int) -> Iterator[pl.DataFrame]:

@@ -1,74 +1,130 @@
-"""Open Food Facts' export: label values per 100 g, with every nutrient but energy in grams."""
+"""Open Food Facts: the database's export, and the export of a search.
 
+The first has label values per 100 g, with every nutrient but energy and alcohol in grams. The
+second has them as they were typed in, each with its unit, per 100 g or per serving.
+"""
+
+import re
 from dataclasses import replace
 
 import polars as pl
 
-from diet2vec_assets.sources.audit import REPAIRED, Notes
-from diet2vec_assets.sources.columns import KJ_PER_KCAL, SODIUM_MG_PER_SALT_G, Column
+from diet2vec_assets.layout import NUTRIENTS
+from diet2vec_assets.sources.amounts import measured
+from diet2vec_assets.sources.audit import REPAIRED, SET_ASIDE, Notes
+from diet2vec_assets.sources.columns import Column, simplified
 from diet2vec_assets.sources.delimited import unquoted
 from diet2vec_assets.sources.sheet import Sheet
 from diet2vec_assets.sources.source import Given, Source
+from diet2vec_assets.sources.spellings import (
+    ENERGY,
+    GRAMS,
+    KJ_PER_KCAL,
+    MILLIGRAMS,
+    SALT,
+    Units,
+)
 
-PER_100G = {
-    "calories": "energykcal100g",
-    "kj": "energy100g energykj100g",
-    "fat_g": "fat100g",
-    "carbs_g": "carbohydrates100g",
-    "total_carbs": "carbohydratestotal100g",
-    "protein_g": "proteins100g",
-    "saturated_fat_g": "saturatedfat100g",
-    "cholesterol_mg": "cholesterol100g",
-    "sodium_mg": "sodium100g",
-    "salt": "salt100g",
-    "fiber_g": "fiber100g",
-    "sugar_g": "sugars100g",
+KILOJOULES = {unit: factor * KJ_PER_KCAL for unit, factor in ENERGY.items()}
+GRAMS_IN_A_ML_OF_ALCOHOL = 0.789
+# Each column's headers less their ending, its units, and the unit of the database's export.
+HEADERS: dict[str, tuple[str, Units, str]] = {
+    "calories": ("energykcal", ENERGY, "kcal"),
+    "kj": ("energy energykj", KILOJOULES, "kj"),
+    "fat_g": ("fat", GRAMS, "g"),
+    "carbs_g": ("carbohydratestotal carbohydrates", GRAMS, "g"),
+    "labelled_carbs": ("carbohydrates", GRAMS, "g"),
+    "protein_g": ("proteins", GRAMS, "g"),
+    "saturated_fat_g": ("saturatedfat", GRAMS, "g"),
+    "cholesterol_mg": ("cholesterol", MILLIGRAMS, "g"),
+    "sodium_mg": ("sodium", MILLIGRAMS, "g"),
+    "salt": ("salt", SALT, "g"),
+    "fiber_g": ("fiber", GRAMS, "g"),
+    "sugar_g": ("sugars", GRAMS, "g"),
+    "alcohol_g": ("alcohol", {"vol": GRAMS_IN_A_ML_OF_ALCOHOL}, "vol"),  # always % by volume
 }
-FACTORS = {"cholesterol_mg": 1000, "sodium_mg": 1000, "salt": SODIUM_MG_PER_SALT_G}
+STANDS_IN_FOR = {"kj": "calories", "labelled_carbs": "carbs_g", "salt": "sodium_mg"}
 SERVING_G = (1, 2000)
-CODE, NAME, CATEGORY, SERVING, BLANK = "\0code", "\0name", "\0category", "\0serving", "\0blank"
+CODE, NAME, CATEGORY, BLANK = "\0code", "\0name", "\0category", "\0blank"
+PER_SERVING = "\0per serving"
 
 
 def recognise(sheet: Sheet, given: Given) -> list[Source] | None:
-    stated = sheet.columns(PER_100G, per_100g=True)
-    if not sheet.has("productname") or not stated:
+    names = _name_headers(sheet)
+    stated = _nutrients(sheet, "100g") or _nutrients(sheet, "value")
+    if not stated or not any(name.startswith("productname") for name in names):
         return None
     if sheet.separator == "\t" and sheet.has("createddatetime"):
         sheet = unquoted(sheet)  # in the site's own export, a quotation mark is only a character
-    found = {name: Column(BLANK, per_100g=True) for name in PER_100G} | stated
-    found |= {name: replace(found[name], factor=factor) for name, factor in FACTORS.items()}
-    found["food_id"] = Column(CODE)
-    found |= {"food_name": Column(NAME), "category": Column(CATEGORY), "serving_g": Column(SERVING)}
+    as_typed = not _nutrients(sheet, "100g")
+    found = dict.fromkeys(HEADERS, Column(BLANK)) | stated
+    found |= {"food_id": Column(CODE), "food_name": Column(NAME), "category": Column(CATEGORY)}
+    found["per_serving"] = Column(PER_SERVING)
+    if header := sheet.find("servingquantity"):
+        found["serving_g"] = Column(header, loose=True)
+    else:
+        found["serving_g"] = measured(sheet.find("servingsize") or BLANK)
     group = sheet.text("pnnsgroups2").replace("unknown", None)
     main = sheet.text("maincategoryen", "maincategory").str.replace(r"^\w\w:", "")
-    grams = sheet.number("servingquantity")
     # A spreadsheet rounds a barcode to 8.41E+12, but the product's address still has it.
     rounded = sheet.label("code").str.contains(r"e\+\d")
     address = sheet.text("url").str.extract(r"/product/(\d+)")
+    per_serving = (sheet.label("nutritiondataper") == "serving") & as_typed
     rows = sheet.adding(
         pl.when(rounded).then(address).otherwise(sheet.text("code")).alias(CODE),
-        pl.coalesce(sheet.text("productname"), sheet.text("genericname")).alias(NAME),
+        pl.coalesce(sheet.text(name).replace("", None) for name in names).alias(NAME),
         pl.coalesce(group, main).alias(CATEGORY),
-        pl.when(grams.is_between(*SERVING_G)).then(grams).alias(SERVING),
+        per_serving.cast(pl.Int8).alias(PER_SERVING),
         pl.lit(None, pl.Float64).alias(BLANK),
     )
-    rows = rows.setting_aside("no food_name", pl.col(NAME).is_null())
-    marks = [
-        (REPAIRED, "barcode rounded by a spreadsheet, so the id is from the url or name", rounded)
-    ]
-    return [
-        Source(
-            "open_food_facts", "foods", rows, found, decimal="point", marks=marks, adjust=_adjust
-        )
-    ]
+    derived = {c.header: STANDS_IN_FOR.get(name, name) for name, c in stated.items()}
+    derived |= sheet.roles(
+        {
+            "food_id": "code",
+            "food_name": " ".join(names),
+            "category": "pnnsgroups2 maincategoryen maincategory",
+            "unit": "nutritiondataper" * as_typed,
+        }
+    )
+    reason = "barcode rounded by a spreadsheet, so the id is from the url or name"
+    source = Source("open_food_facts", "foods", rows, found, decimal="point", adjust=_adjust)
+    return [replace(source, marks=[(REPAIRED, reason, rounded)], derived=derived, scaled=True)]
+
+
+def _name_headers(sheet: Sheet) -> list[str]:
+    """A product has a name in some languages only. English comes first."""
+    names = {simplified(header) for header in sheet.header}
+    return sorted(
+        (name for name in names if re.fullmatch(r"(product|generic)name([a-z]{2})?", name)),
+        key=lambda name: (name[0] == "g", len(name), not name.endswith("en"), name),
+    )
+
+
+def _nutrients(sheet: Sheet, ending: str) -> dict[str, Column]:
+    found = {}
+    for name, (stems, units, usual) in HEADERS.items():
+        if stem := next((stem for stem in stems.split() if sheet.has(stem + ending)), None):
+            unit_header = sheet.find(f"{stem}unit") if ending == "value" else ""
+            column = Column(sheet.find(stem + ending), units[usual], units=units)
+            found[name] = replace(column, unit_header=unit_header)
+    return found
 
 
 def _adjust(values: pl.DataFrame, notes: Notes) -> pl.DataFrame:
+    """To the nutrients of one serving, which is 100 g where the product gives none."""
     # Some releases copied the kJ into the kcal column.
     copied = ((values["calories"] == values["kj"]) & (values["kj"] > 0)).fill_null(False)
     notes.add(REPAIRED, "the kcal column repeats the kJ, so the kJ were converted", copied)
+    notes.add(SET_ASIDE, "no food_name", values["food_name"].is_null())
+    per_100g = pl.col("per_serving") == 0
+    grams = pl.when(pl.col("serving_g").is_between(*SERVING_G)).then("serving_g")
+    hundreds = pl.col("serving_g") / 100
     return values.with_columns(
         calories=pl.coalesce(pl.when(~copied).then("calories"), pl.col("kj") / KJ_PER_KCAL),
-        carbs_g=pl.coalesce("total_carbs", "carbs_g"),
+        carbs_g=pl.coalesce("carbs_g", "labelled_carbs"),
         sodium_mg=pl.coalesce("sodium_mg", "salt"),
+        serving_g=pl.coalesce(grams, pl.when(per_100g).then(100)),
+    ).with_columns(
+        pl.col(NUTRIENTS) * pl.when(per_100g).then(hundreds).otherwise(1),
+        pl.col("alcohol_g") * hundreds,
     )
