@@ -2,8 +2,6 @@
 
 import polars as pl
 
-from diet2vec_assets.healthiness.nutrient_score import LESS_HEALTHY
-
 MEDIAN = 50
 LEAST_GAP = 30  # percentile points
 
@@ -26,7 +24,7 @@ def find_halos(foods: pl.DataFrame) -> pl.DataFrame:
         .with_columns(gap=(pl.col("perceived_percentile") - pl.col("nutrient_percentile")).round(1))
         .filter(
             pl.col("perceived_percentile") > MEDIAN,
-            pl.col("nutrient_score") <= LESS_HEALTHY,
+            pl.col("less_healthy"),
             pl.col("gap") >= LEAST_GAP,
         )
         .sort(-pl.col("gap"), "food_name", "food_id")

@@ -5,8 +5,13 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from diet2vec_assets.healthiness.drinks import is_drink
 from diet2vec_assets.healthiness.halos import find_halos
-from diet2vec_assets.healthiness.nutrient_score import is_drink, nutrient_score, traffic_lights
+from diet2vec_assets.healthiness.nutrient_score import (
+    is_less_healthy,
+    nutrient_score,
+    traffic_lights,
+)
 from diet2vec_assets.healthiness.scorer import Scorer
 from diet2vec_assets.healthiness.vectors.words import Floats
 from diet2vec_assets.stages.food_profiles import times_logged
@@ -34,10 +39,13 @@ def score_foods(step: Step) -> Report:
     scored = (
         pl.concat(foods.read("foods", s).join(chosen, on=NUMBER) for s in foods.shards["foods"])
         .sort(NUMBER)
+        .with_columns(is_drink())
         .select(
             *(NUMBER, "food_id", "food_name", "word", "entries", "public"),
             nutrient_score(),
-            *traffic_lights(is_drink()),
+            "drink",
+            is_less_healthy(pl.col("drink")),
+            *traffic_lights(pl.col("drink")),
         )
     )
     scorer = Scorer.load(step["healthiness_model"], step.context.home)

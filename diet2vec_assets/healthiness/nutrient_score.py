@@ -19,13 +19,13 @@ TO_LIMIT_IN_DRINKS = {
     "calories": [30 * step / KJ_PER_KCAL for step in range(10)],
     "sugar_g": [1.5 * step for step in range(10)],
 }
-# Few tables mark their drinks, so a food within all these amounts per 100 g counts as one.
+# It keeps milk out of them, so they are for whatever is within all these amounts per 100 g.
 WATERY = {"calories": 100, "fiber_g": 0.3, "protein_g": 1}
 FIBRE = [0.9, 1.9, 2.8, 3.7, 4.7]
 PROTEIN = [1.6, 3.2, 4.8, 6.4, 8.0]
 POINTS_THAT_VOID_PROTEIN = 11
 SCORE_NEEDS = (*TO_LIMIT, "fiber_g", "protein_g")
-LESS_HEALTHY = 62  # the model's 4 points: a food that scores this or less is "less healthy"
+LESS_HEALTHY_FOOD, LESS_HEALTHY_DRINK = 4, 1  # from these points on
 TYPICAL_KCAL_PER_GRAM = 2
 
 GREEN, AMBER, RED = "green", "amber", "red"
@@ -56,37 +56,50 @@ def per_100g(nutrient: str, grams: pl.Expr | None = None) -> pl.Expr:
     return (100 * pl.col(nutrient).cast(pl.Float64) / grams).round(4).alias(nutrient)
 
 
+def _grams() -> pl.Expr:
+    return pl.coalesce(_positive("serving_g"), _positive("calories") / TYPICAL_KCAL_PER_GRAM)
+
+
+def _points(to_limit: dict[str, list[float]]) -> pl.Expr:
+    """The UK model's, less those for fruit, vegetables and nuts, which food tables do not give."""
+
+    def exceeded(nutrient: str, steps: list[float]) -> pl.Expr:
+        above = [per_100g(nutrient, _grams()) > step for step in steps]
+        return pl.sum_horizontal(above, ignore_nulls=False).cast(pl.Int32)
+
+    bad = pl.sum_horizontal([exceeded(*pair) for pair in to_limit.items()], ignore_nulls=False)
+    protein = exceeded("protein_g", PROTEIN) * (bad < POINTS_THAT_VOID_PROTEIN).cast(pl.Int32)
+    return bad - exceeded("fiber_g", FIBRE) - protein
+
+
 def nutrient_score() -> pl.Expr:
     """From -10 to 90, and higher is healthier. Null if one of `SCORE_NEEDS` is unknown.
 
-    This is 70 minus twice the UK model's points, with three changes. Food tables do not say how
-    much is fruit, vegetable or nut, so those earn no points. A serving of unknown weight is
-    judged per 200 kcal instead of per 100 g. Watery drinks take finer steps, without which cola
-    would score as an apple does.
+    This is 70 minus twice the UK model's points. A serving of unknown weight is judged per
+    200 kcal instead of per 100 g. Watery foods take finer steps, without which cola would score
+    almost as an apple does.
     """
-    grams = pl.coalesce(_positive("serving_g"), _positive("calories") / TYPICAL_KCAL_PER_GRAM)
-
-    def points(nutrient: str, steps: list[float]) -> pl.Expr:
-        amount = per_100g(nutrient, grams)
-        return pl.sum_horizontal([amount > step for step in steps], ignore_nulls=False).cast(
-            pl.Int32
-        )
-
-    def total(limits: dict[str, list[float]]) -> pl.Expr:
-        return pl.sum_horizontal([points(*pair) for pair in limits.items()], ignore_nulls=False)
-
-    watery = pl.all_horizontal(per_100g(name, grams) <= most for name, most in WATERY.items())
-    bad = pl.when(watery).then(total(TO_LIMIT | TO_LIMIT_IN_DRINKS)).otherwise(total(TO_LIMIT))
-    protein = points("protein_g", PROTEIN) * (bad < POINTS_THAT_VOID_PROTEIN).cast(pl.Int32)
-    return (70 - 2 * (bad - points("fiber_g", FIBRE) - protein)).alias("nutrient_score")
+    watery = pl.all_horizontal(per_100g(name, _grams()) <= most for name, most in WATERY.items())
+    finer = _points(TO_LIMIT | TO_LIMIT_IN_DRINKS)
+    points = pl.when(watery).then(finer).otherwise(_points(TO_LIMIT))
+    return (70 - 2 * points).alias("nutrient_score")
 
 
-def is_drink() -> pl.Expr:
-    """By the food's `category`, where that says so."""
-    return pl.col("category").str.contains(r"(?i)\b(drink|beverage)s?\b").fill_null(False)
+def is_less_healthy(drink: pl.Expr) -> pl.Expr:
+    """The UK model's verdict, on its own steps: the finer ones would give black coffee a point.
+
+    It is null for a drink of unknown weight, since 200 kcal of a drink are far more than 100 ml.
+    """
+    limit = (
+        pl.when(~drink)
+        .then(LESS_HEALTHY_FOOD)
+        .when(pl.col("serving_g") > 0)
+        .then(LESS_HEALTHY_DRINK)
+    )
+    return (_points(TO_LIMIT) >= limit).alias("less_healthy")
 
 
-def traffic_lights(drink: pl.Expr | None = None) -> list[pl.Expr]:
+def traffic_lights(drink: pl.Expr) -> list[pl.Expr]:
     """The UK's `fat_light`, `saturates_light`, `sugars_light` and `salt_light`.
 
     Each is null if its nutrient or the serving's weight is unknown. `drink` says which rows take
@@ -106,7 +119,7 @@ def traffic_lights(drink: pl.Expr | None = None) -> list[pl.Expr]:
         )
 
     return [
-        pl.when(pl.lit(False) if drink is None else drink)
+        pl.when(drink)
         .then(light(LARGE_DRINK_ML, *DRINK_LIGHTS[name]))
         .otherwise(light(LARGE_FOOD_G, *FOOD_LIGHTS[name]))
         .alias(f"{name}_light")

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from diet2vec_assets.errors import Refusal
+from diet2vec_assets.healthiness.drinks import is_drink
 from diet2vec_assets.healthiness.perception import FEWEST_FOODS, starter_ratings
 from diet2vec_assets.healthiness.vectors.words import Floats, Vectors, vocabulary_of
 
@@ -21,7 +22,7 @@ MOST_FOODS = 3000  # the models' time grows with the cube of this
 class Ratings:
     """`food` is a row number in `foods` and `vectors`."""
 
-    foods: pl.DataFrame  # food, food_name, category and nutrients per 100 g
+    foods: pl.DataFrame  # food, food_name, category, drink and nutrients per 100 g
     vectors: Floats
     answers: pl.DataFrame  # group, condition, rater, food, rating
     raters: pl.DataFrame  # group, condition, rater, foods, agreement, kept
@@ -66,6 +67,7 @@ def prepare(rows: pl.DataFrame, vectors: Vectors) -> Ratings:
     embedded = vectors.embed(foods["food_name"].to_list(), food_words)
     known = np.asarray(embedded.any(axis=1))
     foods = foods.filter(known).with_row_index("food")
+    foods = foods.hstack(foods.with_columns(serving_g=100).select(is_drink()))
     answers = kept.select(*PANEL, "rater", "food_name", "rating").join(
         foods.select("food", "food_name"), on="food_name", maintain_order="left"
     )

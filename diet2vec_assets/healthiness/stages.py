@@ -25,6 +25,7 @@ STAGES: list[Stage] = [
         "healthiness: the `perceived_*` tables, and their plots.",
         settings=SETTINGS,
         files=FILES,
+        revision=2,
     ),
     _Healthiness(
         "food_healthiness",
@@ -34,7 +35,7 @@ STAGES: list[Stage] = [
         "much healthier than its nutrients suggest.",
         inputs=("healthiness_model", "foods", "food_words"),
         optional=("meals",),
-        revision=3,
+        revision=4,
     ),
     _Healthiness(
         "meal_word_healthiness",

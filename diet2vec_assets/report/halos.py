@@ -5,22 +5,24 @@ from typing import Any
 
 import polars as pl
 
-from diet2vec_assets.healthiness.nutrient_score import LESS_HEALTHY
 from diet2vec_assets.healthiness.perception import STARTER_SOURCE
 from diet2vec_assets.report.charts import Spec, category, chart, number
-from diet2vec_assets.report.style import COLOURS, GREY, MUTED
+from diet2vec_assets.report.style import COLOURS, GREY
 from diet2vec_assets.store.builds import Build
 
 HALOS_LISTED = 40
 FOODS_DRAWN = 600
 OWN_RATINGS = f"this study's own, primed by the {STARTER_SOURCE}"
 SCORES = ("perceived", "nutrient_score")
+HALO, LESS_HEALTHY, OTHER = "health halo", "less healthy, no halo", "other"
 
 
 def halos(builds: Mapping[str, Build]) -> dict[str, Any] | None:
     if (build := builds.get("food_healthiness")) is None:
         return None
     found = build.read("health_halos")
+    if "less_healthy" not in found:  # built before drinks had their own limit
+        return None
     # One a word, or the spellings of a few foods would fill the list.
     listed = found.unique("word", keep="first", maintain_order=True).head(HALOS_LISTED)
     foods = build.read("food_healthiness").drop_nulls(SCORES)
@@ -39,29 +41,27 @@ def halos(builds: Mapping[str, Build]) -> dict[str, Any] | None:
 
 
 def _scatter(foods: pl.DataFrame) -> Spec:
-    kinds = {True: "health halo", False: "other food"}
+    kind = (
+        pl.when("halo")
+        .then(pl.lit(HALO))
+        .when("less_healthy")
+        .then(pl.lit(LESS_HEALTHY))
+        .otherwise(pl.lit(OTHER))
+    )
     points = foods.sort("halo", "food_id").select(
-        pl.col("perceived").cast(pl.Float64).round(2),
-        "nutrient_score",
-        food="food_name",
-        kind=pl.col("halo").replace_strict(kinds, return_dtype=pl.String),
+        pl.col("perceived").cast(pl.Float64).round(2), "nutrient_score", food="food_name", kind=kind
     )
     x = number("nutrient_score", "nutrient score", axis={"tickCount": 6})
     y = number("perceived", "perceived healthiness", scale={"zero": False})
-    colour = category("kind", scale={"domain": [*kinds.values()], "range": [COLOURS[2], GREY]})
-    limit = {
-        "data": {"values": [{"nutrient_score": LESS_HEALTHY + 1}]},
-        "mark": {"type": "rule", "color": MUTED, "strokeDash": [4, 4], "aria": False},
-        "encoding": {"x": x},
-    }
+    scale = {"domain": [HALO, LESS_HEALTHY, OTHER], "range": [COLOURS[2], COLOURS[0], GREY]}
     dots = {
         "data": {"values": points.to_dicts()},
         "mark": {"type": "circle", "size": 45, "opacity": 0.7, "aria": False},
         "encoding": {
             "x": x,
             "y": y,
-            "color": colour,
+            "color": category("kind", scale=scale),
             "tooltip": [{"field": name} for name in ("food", *SCORES)],
         },
     }
-    return chart([limit, dots], 440)
+    return chart([dots], 440)

@@ -29,15 +29,15 @@ def test_the_starter_set_has_over_1000_distinct_foods():
 def test_a_halo_seems_healthy_and_is_not():
     foods = pl.DataFrame(
         [
-            ("kale", 95, 80),
-            ("granola", 80, 30),
-            ("beans", 60, 84),
-            ("lard", 5, 20),
-            ("roll", 40, 66),
-            ("toffee", 10, 40),
-            ("tea", 90, None),
+            ("kale", 95, 80, False),
+            ("granola", 80, 30, True),
+            ("beans", 60, 84, False),
+            ("lard", 5, 20, True),
+            ("roll", 40, 66, False),
+            ("toffee", 10, 40, True),
+            ("tea", 90, None, None),
         ],
-        ["food_name", "perceived", "nutrient_score"],
+        ["food_name", "perceived", "nutrient_score", "less_healthy"],
         orient="row",
     )
     assert find_halos(foods.with_row_index("food_id"))["food_name"].to_list() == ["granola"]
@@ -52,6 +52,12 @@ def test_words_are_the_means_of_their_members_within_the_limit(cli, home, plante
         foods = connection.sql("FROM food_healthiness JOIN foods USING (food_id)").pl()
         people = connection.sql("FROM diet_words").pl()
     assert len(foods) == 1500
+    columns = ("drink", "less_healthy", "fat_light")
+    milk, cola, coffee = (
+        foods.filter(food_name=name).select(columns).row(0)
+        for name in ("Whole milk", "Cola", "Black coffee")
+    )
+    assert (milk[0], cola, coffee) == (True, (True, True, "green"), (True, False, "green"))
     words = word_healthiness("food", home)
     assert set(foods["word"].drop_nulls()) == set(words.filter(pl.col("size") > 0)["word"])
     top = words.sort("foods_scored").row(-1, named=True)

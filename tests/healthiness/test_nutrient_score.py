@@ -3,7 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from diet2vec_assets.healthiness.nutrient_score import SCORE_NEEDS, nutrient_score, traffic_lights
+from diet2vec_assets.healthiness.nutrient_score import (
+    SCORE_NEEDS,
+    is_less_healthy,
+    nutrient_score,
+    traffic_lights,
+)
 from diet2vec_assets.layout import NUTRIENTS
 
 
@@ -47,15 +52,48 @@ def test_the_score_ignores_the_size_of_the_serving(amounts, size):
     assert score(**amounts) == score(**{name: size * value for name, value in amounts.items()})
 
 
-def test_lights_change_just_above_their_thresholds():
-    on = food(fat_g=3, saturated_fat_g=5, sugar_g=None, sodium_mg=600)
-    above = food(fat_g=3.1, saturated_fat_g=5.1, sugar_g=0, sodium_mg=601)
-    assert on.select(traffic_lights()).row(0) == ("green", "amber", None, "amber")
-    assert above.select(traffic_lights()).row(0) == ("amber", "red", "green", "red")
+@pytest.mark.parametrize(
+    ("drink", "amounts", "verdict"),
+    [
+        (False, {"sugar_g": 18}, False),  # 3 points
+        (False, {"sugar_g": 18.1}, True),  # 4
+        (True, {"calories": 18, "sugar_g": 4.5}, False),  # 0
+        (True, {"calories": 18, "sugar_g": 4.6}, True),  # 1
+        (True, {"calories": 1}, False),  # black coffee
+        (True, {"calories": 34, "sugar_g": 5.1, "protein_g": 3.4}, False),  # skimmed milk: -1
+        (True, {"calories": 80, "sugar_g": 10, "saturated_fat_g": 1.2, "protein_g": 3.3}, True),
+        (False, {"calories": 60, "sugar_g": 13}, False),  # a jelly: 2, though it is watery
+        (True, {"calories": 2, "sodium_mg": 40, "serving_g": None}, None),  # a can of diet cola
+        (True, {"sugar_g": None}, None),
+    ],
+)
+def test_a_drink_is_less_healthy_from_one_point_and_a_food_from_four(drink, amounts, verdict):
+    assert food(**amounts).select(is_less_healthy(pl.lit(drink))).item() is verdict
 
 
-def test_large_portions_and_drinks_have_their_own_limits():
-    assert food(serving_g=400, fat_g=22).select(traffic_lights())["fat_light"].item() == "red"
-    cola = food(sugar_g=12)
-    assert cola.select(traffic_lights())["sugars_light"].item() == "amber"
-    assert cola.select(traffic_lights(pl.lit(True)))["sugars_light"].item() == "red"
+@pytest.mark.parametrize(
+    ("drink", "light", "green", "red", "portion"),
+    [
+        (False, "fat", 3, 17.5, 21),
+        (False, "saturates", 1.5, 5, 6),
+        (False, "sugars", 5, 22.5, 27),
+        (False, "salt", 0.3, 1.5, 1.8),
+        (True, "fat", 1.5, 8.75, 10.5),
+        (True, "saturates", 0.75, 2.5, 3),
+        (True, "sugars", 2.5, 11.25, 13.5),
+        (True, "salt", 0.3, 0.75, 0.9),
+    ],
+)
+def test_lights_change_just_above_the_published_grams(drink, light, green, red, portion):
+    column = {"fat": "fat_g", "saturates": "saturated_fat_g", "sugars": "sugar_g"}.get(light)
+
+    def colour(grams, serving_g=100):
+        amount = {column: grams} if column else {"sodium_mg": grams * 1000 / 2.5}
+        rows = food(serving_g=serving_g, **amount).cast(pl.Float32)
+        return rows.select(traffic_lights(pl.lit(drink)))[f"{light}_light"].item()
+
+    assert [colour(green), colour(green + 0.01)] == ["green", "amber"]
+    assert [colour(red), colour(red + 0.01)] == ["amber", "red"]
+    assert [colour(portion, 200), colour(portion + 0.01, 200)] == ["amber", "red"]
+    assert colour(portion + 0.01, 150) == ("amber" if drink else "red")
+    assert colour(green, None) is None

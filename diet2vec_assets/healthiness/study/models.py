@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from diet2vec_assets.healthiness import ridge
-from diet2vec_assets.healthiness.nutrient_score import AMBER, GREEN, RED, is_drink, traffic_lights
+from diet2vec_assets.healthiness.nutrient_score import AMBER, GREEN, RED, traffic_lights
 from diet2vec_assets.healthiness.perception import FEWEST_FOODS, primed_kernels
 from diet2vec_assets.healthiness.ratings_file import OTHER_NUTRIENT
 from diet2vec_assets.healthiness.vectors.words import Floats
@@ -53,7 +53,7 @@ class Sample:
 
 
 def _lights(foods: pl.DataFrame) -> Floats:
-    lights = foods.with_columns(serving_g=100).select(traffic_lights(is_drink()))
+    lights = foods.with_columns(serving_g=100).select(traffic_lights(pl.col("drink")))
     return lights.select(pl.all().replace_strict({GREEN: 0.0, AMBER: 1.0, RED: 2.0})).to_numpy()
 
 
