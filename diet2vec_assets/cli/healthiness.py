@@ -32,11 +32,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME_OR_PATH",
         help="a Hugging Face or gensim name, a vector file, a spaCy or ONNX folder, or auto",
     )
-    add_settings(parser, "ratings", "trust_pickle", "ratings_decimal")
+    add_settings(parser, "ratings", "ratings_scale", "ratings_decimal", "trust_pickle")
 
 
 def _changes(options: argparse.Namespace) -> dict[str, Any]:
     changes, given = setting_changes(options, {}), options.vectors
+    if "ratings" in changes:
+        changes = {"ratings_scale": []} | changes  # the next file may have another
     if not given:
         return changes
     changes = {"trust_pickle": False} | changes  # trust in one file does not pass to the next

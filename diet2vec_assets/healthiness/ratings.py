@@ -1,5 +1,6 @@
 """From answers to the mean rating of each food, in each group and condition."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ import polars as pl
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.healthiness.drinks import is_drink
 from diet2vec_assets.healthiness.perception import FEWEST_FOODS, starter_ratings
+from diet2vec_assets.healthiness.rating_scale import is_off_scale
 from diet2vec_assets.healthiness.vectors.words import Floats, Vectors, vocabulary_of
 
 PANEL = ("group", "condition")
@@ -28,6 +30,7 @@ class Ratings:
     raters: pl.DataFrame  # group, condition, rater, foods, agreement, kept
     means: pl.DataFrame  # group, condition, food, rating, ratings
     food_words: frozenset[str]
+    off_scale: list[float]  # the distinct numbers that were set aside
     counts: dict[str, int]
 
     def panels(self) -> dict[tuple[str, str], pl.DataFrame]:
@@ -43,9 +46,11 @@ class Ratings:
         return {(part["group"][0], part["condition"][0]): part for part in parts}
 
 
-def prepare(rows: pl.DataFrame, vectors: Vectors) -> Ratings:
-    """Drop "don't know", noisy raters, unknown names, and panels with too few foods."""
-    answered = rows.drop_nulls("rating").with_columns(
+def prepare(rows: pl.DataFrame, vectors: Vectors, scale: Sequence[float] = ()) -> Ratings:
+    """Drop "don't know", numbers off the scale, noisy raters, unknown names and small panels."""
+    numbers = rows.drop_nulls("rating")
+    off_scale = is_off_scale(numbers["rating"], scale)
+    answered = numbers.filter(~off_scale).with_columns(
         pl.col("group").str.to_lowercase().fill_null(EVERYONE),
         pl.col("condition").str.to_lowercase().fill_null(NO_LABEL),
         pl.col("food_name").min().over(pl.col("food_name").str.to_lowercase()),
@@ -78,17 +83,20 @@ def prepare(rows: pl.DataFrame, vectors: Vectors) -> Ratings:
     if usable.is_empty():
         raise Refusal(
             f"A model needs at least {FEWEST_FOODS} foods with known names and varied ratings, in "
-            f"one group and condition. These ratings have {len(foods)} such names in all."
+            f"one group and condition. These ratings have {len(foods)} such names in all"
+            + (f", and {off_scale.sum():,} ratings off their scale." if off_scale.any() else ".")
         )
     counts = {
         "foods": len(foods),
         "ratings": int(usable["ratings"].sum()),
-        "dont_know_answers": len(rows) - len(answered),
+        "ratings_off_the_scale": int(off_scale.sum()),
+        "dont_know_answers": len(rows) - len(numbers),
         "raters_dropped": int((~raters["kept"]).sum()),
         "unknown_names": int((~known).sum()),
         "panels_too_small": means.n_unique(PANEL) - usable.n_unique(PANEL),
     }
-    return Ratings(foods, embedded[known], answers, raters, usable, food_words, counts)
+    codes = numbers["rating"].filter(off_scale).unique().sort().to_list()
+    return Ratings(foods, embedded[known], answers, raters, usable, food_words, codes, counts)
 
 
 def _agreement(answers: pl.DataFrame) -> pl.DataFrame:

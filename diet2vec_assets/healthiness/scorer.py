@@ -1,5 +1,6 @@
 """The `healthiness_model` asset, and the scoring of names with it."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +23,9 @@ from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Build, Check, Report
 
 STARTER_SCALE = (0, 100)
+CODES_SHOWN = 5
+
+log = logging.getLogger("diet2vec")
 
 
 def own_ratings(step: Step) -> tuple[Ratings, Vectors]:
@@ -31,7 +35,15 @@ def own_ratings(step: Step) -> tuple[Ratings, Vectors]:
     # A bad file is refused before any download.
     rows = read_ratings(step.context.home / step.settings.ratings, step.settings.ratings_decimal)
     vectors = load_vectors(step.settings, step.context.home)
-    return prepare(rows, vectors), vectors
+    ratings = prepare(rows, vectors, step.settings.ratings_scale)
+    if ratings.off_scale:
+        log.warning(
+            "Set aside as off the scale: %s of the ratings, such as %s. If they are true ratings, "
+            "give the scale with `--ratings-scale LOW HIGH`.",
+            f"{ratings.counts['ratings_off_the_scale']:,}",
+            ", ".join(f"{code:g}" for code in ratings.off_scale[:CODES_SHOWN]),
+        )
+    return ratings, vectors
 
 
 def train(step: Step) -> Report:
@@ -47,14 +59,19 @@ def train(step: Step) -> Report:
         panel: train_primed(starter, ratings.vectors[means["food"]], means["rating"].to_numpy())
         for panel, means in ratings.panels().items()
     }
-    source = f"{Path(step.settings.ratings).name}, primed by the {STARTER_SOURCE}"
+    off_scale = ratings.counts["ratings_off_the_scale"]
+    without = f" without {off_scale:,} off the scale" if off_scale else ""
+    source = f"{Path(step.settings.ratings).name}{without}, primed by the {STARTER_SOURCE}"
     given = ratings.answers["rating"].to_numpy()
     _save(step, models, ratings.food_words, source, (float(given.min()), float(given.max())))
     unknown, small = ratings.counts["unknown_names"], ratings.counts["panels_too_small"]
-    left_out = f"Left out: {unknown} foods with no known word, and {small} panels of too few foods."
+    left_out = (
+        f"Left out: {off_scale} ratings off the scale, {unknown} foods with no known word, "
+        f"and {small} panels of too few foods."
+    )
     return Report(
         figures={**ratings.counts},
-        checks={"all_ratings_used": Check(not unknown and not small, left_out)},
+        checks={"all_ratings_used": Check(not (off_scale or unknown or small), left_out)},
     )
 
 

@@ -5,7 +5,7 @@ from functools import partial
 from diet2vec_assets.stages.stage import Stage
 
 FILES = ("ratings", "vectors_path")
-SETTINGS = (*FILES, "vectors_name", "trust_pickle", "ratings_decimal")
+SETTINGS = (*FILES, "vectors_name", "trust_pickle", "ratings_decimal", "ratings_scale")
 _Healthiness = partial(Stage, group="healthiness", by_default=False)
 
 STAGES: list[Stage] = [
@@ -16,7 +16,7 @@ STAGES: list[Stage] = [
         settings=SETTINGS,
         files=FILES,
         checks=("all_ratings_used",),
-        revision=2,
+        revision=3,
     ),
     _Healthiness(
         "healthiness_study",

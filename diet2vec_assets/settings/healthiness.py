@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 
 class HealthinessSettings(BaseModel):
@@ -12,6 +12,11 @@ class HealthinessSettings(BaseModel):
     )
     ratings_decimal: Literal["auto", "point", "comma"] = Field(
         default="auto", description="The decimal mark of the ratings file."
+    )
+    ratings_scale: list[float] = Field(
+        default=[],
+        description="The lowest and highest possible rating, such as 1 7. Other numbers are set "
+        "aside. If empty, the scale is worked out from the ratings.",
     )
     vectors_name: str = Field(
         default="Xenova/all-MiniLM-L6-v2",
@@ -24,3 +29,10 @@ class HealthinessSettings(BaseModel):
     trust_pickle: bool = Field(
         default=False, description="Load a vector file that is a pickle, which can run any code."
     )
+
+    @field_validator("ratings_scale")
+    @classmethod
+    def _has_two_ends(cls, scale: list[float]) -> list[float]:
+        if scale and not (len(scale) == 2 and scale[0] < scale[1]):
+            raise ValueError("give the lowest rating, then the highest")
+        return scale
