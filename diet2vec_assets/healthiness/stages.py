@@ -1,12 +1,20 @@
 """This feature's assets. None is part of a plain run, since they need a model download."""
 
 from functools import partial
+from zlib import crc32
 
+from diet2vec_assets.settings.healthiness import ENCODER_COMMIT
 from diet2vec_assets.stages.stage import Stage
 
 FILES = ("ratings", "vectors_path")
 SETTINGS = (*FILES, "vectors_name", "trust_pickle", "ratings_decimal", "ratings_scale")
 _Healthiness = partial(Stage, group="healthiness", by_default=False)
+
+
+def _with_pin(revision: int) -> int:
+    """The revision of a stage that loads the encoder, which a new pin must make stale too."""
+    return crc32(f"{revision} {ENCODER_COMMIT}".encode())
+
 
 STAGES: list[Stage] = [
     _Healthiness(
@@ -16,7 +24,7 @@ STAGES: list[Stage] = [
         settings=SETTINGS,
         files=FILES,
         checks=("all_ratings_used",),
-        revision=3,
+        revision=_with_pin(3),
     ),
     _Healthiness(
         "healthiness_study",
@@ -25,7 +33,7 @@ STAGES: list[Stage] = [
         "healthiness: the `perceived_*` tables, and their plots.",
         settings=SETTINGS,
         files=FILES,
-        revision=2,
+        revision=_with_pin(2),
     ),
     _Healthiness(
         "food_healthiness",
@@ -35,7 +43,7 @@ STAGES: list[Stage] = [
         "much healthier than its nutrients suggest.",
         inputs=("healthiness_model", "foods", "food_words"),
         optional=("meals",),
-        revision=4,
+        revision=_with_pin(4),
     ),
     _Healthiness(
         "meal_word_healthiness",

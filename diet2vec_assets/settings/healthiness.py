@@ -4,6 +4,10 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, field_validator
 
+ENCODER = "Xenova/all-MiniLM-L6-v2"
+# Not a setting's default, since a home would remember that and never take up a new pin.
+ENCODER_COMMIT = "751bff37182d3f1213fa05d7196b954e230abad9"
+
 
 class HealthinessSettings(BaseModel):
     ratings: str | None = Field(
@@ -19,8 +23,9 @@ class HealthinessSettings(BaseModel):
         "aside. If empty, the scale is worked out from the ratings.",
     )
     vectors_name: str = Field(
-        default="Xenova/all-MiniLM-L6-v2",
-        description="For perceived healthiness: an ONNX encoder on Hugging Face, or a gensim name.",
+        default=ENCODER,
+        description="For perceived healthiness: an ONNX encoder on Hugging Face, as NAME or "
+        "NAME@COMMIT, or a gensim name.",
     )
     vectors_path: str | None = Field(
         default=None,

@@ -1,6 +1,7 @@
 import gzip
 import hashlib
 import json
+import runpy
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
@@ -14,8 +15,9 @@ from gensim.models import FastText, KeyedVectors
 from gensim.models.fasttext import save_facebook_model
 
 from diet2vec_assets.errors import Refusal
+from diet2vec_assets.healthiness import stages
 from diet2vec_assets.healthiness.vectors import load_vectors
-from diet2vec_assets.settings import Settings
+from diet2vec_assets.settings import Settings, healthiness
 
 WORDS = {"apple": [2.0, 0, 0], "coffee": [0, 3.0, 0], "Kit_Kat": [0, 0, 4.0]}
 NAMES = ["Apple", "apple, with coffee", "kit kat", "xqzv"]
@@ -99,7 +101,7 @@ def test_a_gensim_name_is_downloaded_and_its_script_is_not_run(tmp_path, monkeyp
 
 
 def test_a_failed_download_of_an_encoder_says_what_to_do(cli, tmp_path, monkeypatch):
-    def offline(*_):
+    def offline(*_, **__):
         raise ConnectionError
 
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", offline)
@@ -107,3 +109,31 @@ def test_a_failed_download_of_an_encoder_says_what_to_do(cli, tmp_path, monkeypa
     assert result.status == 1
     assert "could not be downloaded" in result.err
     assert "--vectors PATH" in result.err
+
+
+@pytest.mark.parametrize(
+    ("name", "commit"),
+    [(healthiness.ENCODER, healthiness.ENCODER_COMMIT), (f"some/model@{'b' * 40}", "b" * 40)],
+)
+def test_an_encoder_is_read_at_its_commit_though_a_newer_is_cached(
+    name, commit, tmp_path, monkeypatch
+):
+    cache = tmp_path / f"models--{name.partition('@')[0].replace('/', '--')}"
+    newest = "a" * 40
+    for version in (commit, newest):
+        (cache / "snapshots" / version / "onnx").mkdir(parents=True)
+        for file in ("tokenizer.json", "onnx/model.onnx"):
+            (cache / "snapshots" / version / file).touch()
+    (cache / "refs").mkdir()
+    (cache / "refs" / "main").write_text(newest)
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    with pytest.raises(Refusal, match="damaged") as refusal:  # the files are empty
+        load_vectors(Settings(vectors_name=name))
+    assert refusal.value.place.endswith(commit)
+
+
+def test_a_new_pin_revises_every_stage_that_loads_the_encoder(monkeypatch):
+    monkeypatch.setattr(healthiness, "ENCODER_COMMIT", "a" * 40)
+    pairs = zip(stages.STAGES, runpy.run_path(stages.__file__)["STAGES"], strict=True)
+    revised = {old.name for old, new in pairs if old.revision != new.revision}
+    assert revised == {"healthiness_model", "healthiness_study", "food_healthiness"}

@@ -23,6 +23,7 @@ from diet2vec_assets.healthiness.vectors.words import (
     unit_length,
     words_of,
 )
+from diet2vec_assets.settings.healthiness import ENCODER, ENCODER_COMMIT
 
 TOKENIZER, NETWORK = "tokenizer.json", "onnx/model.onnx"
 TOKENS_PER_BATCH = 1024
@@ -53,7 +54,10 @@ class SentenceEncoder:
 
     @classmethod
     def download(cls, name: str) -> "SentenceEncoder":
-        return cls(_fetch(name, TOKENIZER), _fetch(name, NETWORK))
+        """`name` may end in @ and a revision."""
+        model, _, revision = name.partition("@")
+        revision = revision or (ENCODER_COMMIT if model == ENCODER else "main")
+        return cls(_fetch(model, revision, TOKENIZER), _fetch(model, revision, NETWORK))
 
     def embed(self, names: Sequence[str], food_words: Collection[str]) -> Floats:
         spellings = sorted(food_words)
@@ -106,15 +110,16 @@ class SentenceEncoder:
         return unit_length(np.array([means[row] for row in range(len(texts))]))
 
 
-def _fetch(model: str, file: str) -> Path:
+def _fetch(model: str, revision: str, file: str) -> Path:
     with needs_extra():
         import huggingface_hub
 
     try:
-        cached = huggingface_hub.try_to_load_from_cache(model, file)
-        return Path(
-            cached if isinstance(cached, str) else huggingface_hub.hf_hub_download(model, file)
-        )
+        # The cache comes first, so that a branch's new commit does not change the vectors.
+        cached = huggingface_hub.try_to_load_from_cache(model, file, revision=revision)
+        if isinstance(cached, str):
+            return Path(cached)
+        return Path(huggingface_hub.hf_hub_download(model, file, revision=revision))
     except Exception as error:  # the errors of its HTTP client pass through it
         raise Refusal(
             f"{file} of {model!r} could not be downloaded from Hugging Face "
