@@ -81,7 +81,7 @@ class Advisor:
         user: Key | None = None,
         goal: str | Sequence[str] = (),
         count: int = 5,
-        perceived: bool = True,
+        perceived: bool = False,
     ) -> pl.DataFrame:
         """Substitutes, with the nutrients of their portion and the change in each.
 
@@ -89,12 +89,13 @@ class Advisor:
         `user`, one swap for each of the foods that they eat most, from the one that matters most;
         the goal is then "healthier" unless another is given. Every swap meets every goal.
 
-        Asking for "healthier" adds how healthy both foods are `perceived` to be, which plays no
-        part in the choice. Its model is downloaded once; without it the scores are null.
+        "Healthier" is by nutrients alone. `perceived` adds how healthy people think both foods
+        are, which plays no part in the choice. It downloads a model once, and is null if that
+        fails.
         """
         goals = self._goals([goal] if isinstance(goal, str) else goal)
         rows = self._shown(self._swaps(food, user, goals, _checked(count)))
-        return self._with_perception(rows) if perceived and HEALTHIER in goals else rows
+        return self._with_perception(rows) if perceived else rows
 
     def recommend(self, user: Key, slot: str | None = None, *, count: int = 4) -> pl.DataFrame:
         """`count` meals for this slot, or for each, half `familiar` and half `new`."""

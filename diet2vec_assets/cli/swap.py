@@ -15,6 +15,10 @@ CHANGES = HEADINGS | {
     "nutrient_score": "nutrient score",
 }
 LEGEND = "The figures are the changes that one swap makes (sodium and cholesterol in mg)."
+BASIS = (
+    "Healthier is by nutrients alone: a higher nutrient score, which weighs energy, saturated fat, "
+    "sugar and sodium against fiber and protein, after the UK nutrient profiling model."
+)
 ALWAYS_SHOWN = ("calories", "saturated_fat_g", "sugar_g", "sodium_mg", "protein_g")
 
 
@@ -29,10 +33,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--goal", action="append", default=[], help=f"one of {', '.join(GOALS)}; may be repeated"
     )
     parser.add_argument(
-        "--no-perceived",
-        dest="perceived",
-        action="store_false",
-        help="with --goal healthier, leave out perceived healthiness and its model download",
+        "--perceived",
+        action=argparse.BooleanOptionalAction,
+        default=False,
+        help="also show how healthy people think each food is; downloads a 90 MB model once",
     )
     parser.add_argument("--count", type=int, default=5, help="how many (default: %(default)s)")
 
@@ -58,8 +62,10 @@ def main(options: argparse.Namespace) -> None:
         print_filled(_table(rows))
         goals = ", ".join(rows["goals"][0])
         print(f"\nGoal: {goals}. {LEGEND}" if goals else f"\n{LEGEND}")
-        if "perceived" in rows and (source := rows["ratings_source"][0]):
-            say(f"Perceived healthiness plays no part in the choice. Ratings: {source}.", options)
+    if "nutrient_score" in rows:
+        say(BASIS, options)
+    if "perceived" in rows and len(rows) and (source := rows["ratings_source"][0]):
+        say(f"Perceived healthiness plays no part in the choice. Ratings: {source}.", options)
 
 
 def _table(rows: "pl.DataFrame") -> "pl.DataFrame":

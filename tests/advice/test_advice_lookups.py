@@ -10,6 +10,8 @@ from diet2vec_assets.advice import Advisor, catalogue, index
 from diet2vec_assets.advice.goals import GOALS
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.healthiness.nutrient_score import nutrient_score
+from diet2vec_assets.healthiness.perception import starter_ratings
+from diet2vec_assets.healthiness.vectors.words import vocabulary_of
 from diet2vec_assets.layout import NUTRIENTS
 from diet2vec_assets.pipeline.session import open_session
 from diet2vec_assets.store.home import Home
@@ -87,8 +89,8 @@ def test_swaps_vary_and_their_figures_add_up(advisor, stored, food):
 
 @pytest.mark.parametrize("goal", GOALS.values(), ids=GOALS)
 def test_every_swap_improves_its_goal(advisor, stored, eaters, goal):
-    found = [advisor.swap(user=user, goal=goal.name, perceived=False) for user in eaters[:3]]
-    found += [advisor.swap(food, goal=goal.name, perceived=False) for food in EVERYDAY[1:4]]
+    found = [advisor.swap(user=user, goal=goal.name) for user in eaters[:3]]
+    found += [advisor.swap(food, goal=goal.name) for food in EVERYDAY[1:4]]
     swaps = [swap for frame in found for swap in frame.to_dicts()]
     assert len(swaps) >= 5
     for swap in swaps:
@@ -106,10 +108,26 @@ def test_a_persons_swaps_are_of_their_foods_and_the_largest_come_first(advisor, 
     assert (np.diff(daily) > -1).all()
 
 
+def test_healthier_loads_a_model_only_when_asked(cli, home, tmp_path):
+    words = sorted(vocabulary_of(starter_ratings()["food_name"].head(40)) | {"cola"})
+    vectors = tmp_path / "vectors.txt"
+    vectors.write_text("".join(f"{word} {len(word)} 1\n" for word in words))
+    with open_session(Home(home), {"vectors_path": str(vectors)}):
+        pass
+    swap = ("swap", "Cola", "--goal", "healthier", "--json", "--home", home)
+    plain = cli(*swap)
+    assert "by nutrients alone" in plain.err
+    assert "healthiness_model" not in Home(home).published()
+    asked = cli(*swap, "--perceived").json
+    assert 0 <= asked[0]["for_perceived"] <= 100
+    assert [{name: row[name] for name in plain.json[0]} for row in asked] == plain.json
+    assert cli(*swap).json == cli(*swap, "--no-perceived").json == plain.json
+
+
 def test_healthier_works_without_the_perception_model(home, tmp_path):
     with open_session(Home(home), {"vectors_path": str(tmp_path / "missing.txt")}):
         pass
-    swaps = Advisor(home).swap("Cola", goal="healthier")
+    swaps = Advisor(home).swap("Cola", goal="healthier", perceived=True)
     assert (swaps["nutrient_score_change"] > 0).all()
     assert swaps["perceived"].null_count() == len(swaps) > 0
 
@@ -193,7 +211,8 @@ def test_a_look_up_imports_nothing_heavy(demo_home, eaters):
     code = (
         "import sys; from diet2vec_assets.advice import Advisor; a = Advisor(sys.argv[1]);"
         "a.similar('tea'); a.similar_meals(['tea']); a.swap(user=sys.argv[2]);"
-        "a.recommend(sys.argv[2]); print({'gensim', 'sklearn', 'dagster'} & set(sys.modules))"
+        "a.swap('cola', goal='healthier'); a.recommend(sys.argv[2]);"
+        "print({'gensim', 'sklearn', 'dagster', 'huggingface_hub'} & set(sys.modules))"
     )
     result = subprocess.run([sys.executable, "-c", code, demo_home, eaters[0]], capture_output=True)
     assert result.stdout.strip() == b"set()", result.stderr
