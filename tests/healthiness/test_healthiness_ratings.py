@@ -84,6 +84,8 @@ def set_aside(ratings, stated=()):
         ([*range(1, 8), 9], []),
         ([*range(1, 8)] * 20 + [8, 9], []),
         ([-1, 0, 1], []),
+        ([*range(-5, 6)], [-9]),
+        ([*range(-9, 11)], [-99]),
         ([0, 50, 100], []),
         ([5, 230, 999], []),
         ([], []),
@@ -94,7 +96,7 @@ def test_missing_value_codes_are_set_aside_and_true_extremes_stay(true, codes):
 
 
 @given(
-    st.sampled_from([(1, 5), (1, 7), (0, 10), (-3, 3), (-50, 50), (0, 100), (-100, 100)]),
+    st.sampled_from([(1, 5), (1, 7), (0, 10), (-5, 5), (-50, 50), (0, 100), (-100, 100)]),
     st.lists(st.sampled_from([999, -999, 9999, 998]), max_size=30),
     st.data(),
 )
