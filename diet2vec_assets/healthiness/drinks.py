@@ -68,3 +68,10 @@ def is_drink() -> pl.Expr:
     )
     called_so = named | _lists_only_drinks(_plain("category"))
     return (called_so.fill_null(False) & ~ruled_out.fill_null(False)).alias("drink")
+
+
+def is_pure_juice() -> pl.Expr:
+    """Of foods that `drink` marks. A juice drink, nectar or cocktail is mostly something else."""
+    name = _plain("food_name")
+    mixed = name.str.contains(_any_of("drink beverage nectar cocktail punch sweetened sugar clam"))
+    return (pl.col("drink") & name.str.contains(rf"\bjuice{PHRASE_END}") & ~mixed).fill_null(False)

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from diet2vec_assets.healthiness.drinks import is_drink
+from diet2vec_assets.healthiness.drinks import is_drink, is_pure_juice
 from diet2vec_assets.healthiness.halos import find_halos
 from diet2vec_assets.healthiness.nutrient_score import (
     is_less_healthy,
@@ -44,7 +44,7 @@ def score_foods(step: Step) -> Report:
             *(NUMBER, "food_id", "food_name", "word", "entries", "public"),
             nutrient_score(),
             "drink",
-            is_less_healthy(pl.col("drink")),
+            is_less_healthy(pl.col("drink"), is_pure_juice()),
             *traffic_lights(pl.col("drink")),
         )
     )

@@ -26,6 +26,7 @@ PROTEIN = [1.6, 3.2, 4.8, 6.4, 8.0]
 POINTS_THAT_VOID_PROTEIN = 11
 SCORE_NEEDS = (*TO_LIMIT, "fiber_g", "protein_g")
 LESS_HEALTHY_FOOD, LESS_HEALTHY_DRINK = 4, 1  # from these points on
+ALL_FRUIT = 5  # the points of what is over 80% fruit or vegetable
 TYPICAL_KCAL_PER_GRAM = 2
 
 GREEN, AMBER, RED = "green", "amber", "red"
@@ -85,7 +86,7 @@ def nutrient_score() -> pl.Expr:
     return (70 - 2 * points).alias("nutrient_score")
 
 
-def is_less_healthy(drink: pl.Expr) -> pl.Expr:
+def is_less_healthy(drink: pl.Expr, juice: pl.Expr) -> pl.Expr:
     """The UK model's verdict, on its own steps: the finer ones would give black coffee a point.
 
     It is null for a drink of unknown weight, since 200 kcal of a drink are far more than 100 ml.
@@ -96,7 +97,7 @@ def is_less_healthy(drink: pl.Expr) -> pl.Expr:
         .when(pl.col("serving_g") > 0)
         .then(LESS_HEALTHY_DRINK)
     )
-    return (_points(TO_LIMIT) >= limit).alias("less_healthy")
+    return (_points(TO_LIMIT) - ALL_FRUIT * juice.cast(pl.Int32) >= limit).alias("less_healthy")
 
 
 def traffic_lights(drink: pl.Expr) -> list[pl.Expr]:

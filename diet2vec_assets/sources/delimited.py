@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
@@ -42,7 +43,9 @@ def open_delimited(file: File, mapping: Mapping[str, str]) -> Sheet:
         head = stream.read(HEAD_BYTES)
     if len(head) == HEAD_BYTES and b"\n" in head:
         head = head[: head.rindex(b"\n") - head.startswith(b"\xfe\xff")]  # never half a character
-    decoded = from_bytes(head, cp_isolation=ENCODINGS, threshold=1).best()
+    # The first that fits, since the likeliest would depend on which names the file holds.
+    fitting = from_bytes(head, cp_isolation=ENCODINGS, threshold=math.inf)
+    decoded = min(fitting, key=lambda match: ENCODINGS.index(match.encoding), default=None)
     if decoded is None or (text := str(decoded)).count("\0") > len(text) / 50:
         raise Refusal("This is not a text file. Save it as CSV in UTF-8.", file.name)
     empty = Sheet(file, file.name, (), lambda: iter(()))

@@ -126,10 +126,9 @@ class _Parser:
             times = read_times(raw[columns["date"].header], bare=False)
             if times.null_count() < len(times):
                 values = values.with_columns(time=times.replace(time(0), None))
+        notes.add(SET_ASIDE, TOTALS, totals(values, raw))
         if self.source.table == "users":
             values = values.with_columns(raw.select(**self.source.other_columns()))
-        elif self.source.table != "weights":
-            notes.add(SET_ASIDE, TOTALS, totals(values, raw))
         if AVAILABLE_CARBS in values:
             values = _with_fibre(values, notes)
         if self.source.adjust:

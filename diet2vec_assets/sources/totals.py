@@ -16,17 +16,18 @@ ROUNDING = 0.02
 def totals(values: pl.DataFrame, raw: pl.DataFrame) -> pl.Series:
     """`raw` has the same rows as written, since a row's label may stand in any column."""
     foods = [name for name in ("food_name", "food_id") if name in values]
-    food = values[foods[0]]
+    food = values[foods[0] if foods else "user_id"]
     labelled = food.str.contains(TOTALS).fill_null(False)
-    if not labelled.any() and not food.has_nulls():
+    if not foods or not (labelled.any() or food.has_nulls()):
         return labelled
-    nameless = food.is_null() & values[foods[-1]].is_null()
-    texts = raw.filter(nameless).select(pl.selectors.string().str.contains(TOTALS))
+    texts = raw.filter(food.is_null()).select(pl.selectors.string().str.contains(TOTALS))
     if texts.width:
         says_so = texts.select(pl.any_horizontal(pl.all()).fill_null(False)).to_series()
-        labelled = labelled.scatter(nameless.arg_true(), says_so)
+        labelled = labelled.scatter(food.is_null().arg_true(), says_so)
+    other = values[foods[-1]]
     if "user_id" not in values:  # in a food table, whatever has an id and a name is a food
-        return labelled & values["food_id"].is_null() if len(foods) == 2 else labelled
+        return labelled & (food.is_null() | other.is_null() | (len(foods) == 1))
+    nameless = food.is_null() & other.is_null()
     when = [pl.col(name).is_not_null() for name in ("meal", "time", "occasion") if name in values]
     in_a_meal = values.select(pl.col("user_id").is_not_null() & pl.any_horizontal(False, *when))
     # Total is also a cereal, and a row with no name may be quick-add calories.

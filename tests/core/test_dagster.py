@@ -106,3 +106,16 @@ def test_a_refusal_in_dagster_names_its_cause_and_changes_nothing(small):
     result = materialize(small, "diet_words", diet_words=11)
     assert "more diet words" in result.failure_data_for_node("diet_words").error.message
     assert stored(small) == before
+
+
+def test_an_unrecognised_file_fails_a_check_that_names_it_but_no_person(small):
+    for name in ("april.csv", "person-003 notes.csv"):
+        (small / "input" / name).write_text(f"Wer;Tag;Was\nann;1;{name}\n")
+    result = defs.resolve_job_def("hierarchy").execute_in_process(
+        {"resources": {"diet2vec": {"config": {"home": str(small), "refresh": True}}}},
+        asset_selection=[dg.AssetKey("entries")],
+        partition_key="2024-03",
+    )
+    [failed] = [check for check in result.get_asset_check_evaluations() if not check.passed]
+    assert "april.csv" in failed.description
+    assert "person-003" not in failed.description

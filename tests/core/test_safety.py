@@ -158,15 +158,6 @@ def test_forgetting_the_only_person_leaves_nothing(tmp_path, cli):
     assert traces(home, "ana-maria") == traces(home, "zebedee") == []
 
 
-@pytest.mark.parametrize("text", ["", "<html>502 Bad Gateway</html>"])
-def test_a_spoiled_diary_file_is_refused_instead_of_losing_its_month(small, build, text):
-    before = stored(small).keys()
-    (small / "input" / "entries-2024-03.csv").write_text(text)
-    with pytest.raises(Refusal, match="entries-2024-03"):
-        build(small)
-    assert stored(small).keys() == before
-
-
 def test_forget_reaches_shifted_rows_and_leaves_a_persons_file_loadable(small, cli, build):
     (small / "input" / "own.csv").write_text(
         "date,meal,food_name,user_id\n"

@@ -203,3 +203,8 @@ def test_a_damaged_file_is_refused_by_name(tmp_path, load, suffix):
     with pytest.raises(Refusal) as refusal:
         load(path)
     assert refusal.value.place == str(path)
+
+
+def test_utf_8_is_utf_8_whatever_the_names(write, load):
+    path = write("a.csv", HEAD, "Zoë,2024-05-20,lunch,Café", f"{MEAL},核酚汉壶")
+    assert load(path).entries["user_id"].to_list() == ["Zoë", "ann"]

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from diet2vec_assets.healthiness.drinks import is_pure_juice
 from diet2vec_assets.healthiness.nutrient_score import (
     SCORE_NEEDS,
     is_less_healthy,
@@ -68,7 +69,15 @@ def test_the_score_ignores_the_size_of_the_serving(amounts, size):
     ],
 )
 def test_a_drink_is_less_healthy_from_one_point_and_a_food_from_four(drink, amounts, verdict):
-    assert food(**amounts).select(is_less_healthy(pl.lit(drink))).item() is verdict
+    assert food(**amounts).select(is_less_healthy(pl.lit(drink), pl.lit(False))).item() is verdict
+
+
+@pytest.mark.parametrize(
+    ("name", "verdict"), [("Apple juice, 100%", False), ("Apple juice drink", True), ("Cola", True)]
+)
+def test_juice_earns_the_points_for_fruit(name, verdict):
+    drink = food(calories=46, sugar_g=9.6).with_columns(food_name=pl.lit(name), drink=True)
+    assert drink.select(is_less_healthy(pl.col("drink"), is_pure_juice())).item() is verdict
 
 
 @pytest.mark.parametrize(

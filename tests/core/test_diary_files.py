@@ -1,0 +1,48 @@
+"""Entries never vanish with a file that is spoiled, unreachable or unrecognised."""
+
+import pytest
+from diaries import query, stored
+
+from diet2vec_assets.errors import Refusal
+
+
+def test_a_spoiled_file_is_refused_instead_of_losing_its_month(small, build):
+    before, path = stored(small).keys(), small / "input" / "entries-2024-03.csv"
+    lines = path.read_text().splitlines(keepends=True)
+    spoiled = [
+        "",
+        "<html>502 Bad Gateway</html>",
+        lines[0],
+        "".join(lines[:40]),
+        "".join(lines)[:-60].rstrip(),
+        "user_id,age\nperson-001,40\n",
+    ]
+    for text in spoiled:
+        path.write_text(text)
+        with pytest.raises(Refusal, match="entries-2024-03"):
+            build(small)
+        assert stored(small).keys() == before
+    path.unlink()
+    path.symlink_to(small / "unplugged" / path.name)
+    with pytest.raises(Refusal, match="entries-2024-03"):
+        build(small)
+
+
+def test_rows_and_files_may_still_be_removed(small, build):
+    path = small / "input" / "entries-2024-03.csv"
+    header, *rows = path.read_text().splitlines(keepends=True)
+    path.write_text("".join([header, *rows[-40:]]))
+    (small / "input" / "entries-2024-01.csv").unlink()
+    (small / "input" / "entries-2024-04.csv").write_text(header)
+    build(small)
+    assert query(small, "FROM entries").height == 40
+
+
+def test_a_new_export_beside_the_old_one_is_stored_once(small, build):
+    before, path = query(small, "FROM entries").height, small / "input" / "entries-2024-03.csv"
+    path.with_stem("diary (1)").write_text(path.read_text() + "person-001,2024-03-09,tea,egg,1\n")
+    build(small)
+    assert query(small, "FROM entries").height == before + 1
+    assert query(small, "SELECT reason, count(*) FROM audit GROUP BY ALL").rows() == [
+        ("the same row is in another file", before / 2)
+    ]
