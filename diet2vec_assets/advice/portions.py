@@ -2,7 +2,8 @@
 
 import polars as pl
 
-from diet2vec_assets.layout import KCAL_PER_GRAM, NUTRIENTS
+from diet2vec_assets.foods.energy import alcohol_energy, macro_energy, states_alcohol
+from diet2vec_assets.layout import NUTRIENTS
 
 AS_EATEN = ("servings", "grams", *NUTRIENTS)
 # The usual range of a food's portions, in servings. One that nobody logged gets these.
@@ -40,18 +41,16 @@ def as_eaten(foods: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _macro_calories() -> pl.Expr:
-    macros = (pl.col(name) * kcal for name, kcal in KCAL_PER_GRAM.items())
-    return pl.sum_horizontal(macros, ignore_nulls=False)
-
-
 def is_alcoholic() -> pl.Expr:
-    """Alcohol is the energy that fat, carbohydrate and protein leave unexplained."""
-    unexplained = pl.col("calories") - _macro_calories()
-    lean = pl.col("fat_g") * 9 + pl.col("protein_g") * 4 < pl.col("calories") / 4
-    return ((unexplained > 10) & (unexplained > pl.col("calories") / 4) & lean).fill_null(False)
+    """A food with alcohol and, to be safe, any lean one with much of its energy unexplained."""
+    calories = pl.col("calories")
+    unexplained = calories - macro_energy()
+    lean = pl.col("fat_g") * 9 + pl.col("protein_g") * 4 < calories / 4
+    suspect = (unexplained > 10) & (unexplained > calories / 4) & lean
+    is_drink = pl.col("alcohol_g").is_null() & (alcohol_energy("serving_g") > 10)
+    return states_alcohol() | (is_drink | suspect).fill_null(False)
 
 
 def has_too_few_calories() -> pl.Expr:
     """A slip in a crowd's table, which would win any search for fewer calories."""
-    return (pl.col("calories") < _macro_calories() / 2 - 10).fill_null(False)
+    return (pl.col("calories") < macro_energy() / 2 - 10).fill_null(False)

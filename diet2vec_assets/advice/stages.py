@@ -16,7 +16,7 @@ STAGES = [
         FOODS,
         optional=(*DIARY, "meal_encoder"),
         settings=("seed",),
-        revision=3,
+        revision=4,
     ),
     Stage(
         "swap_scores",

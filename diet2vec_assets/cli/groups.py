@@ -44,8 +44,8 @@ def _composition() -> list["pl.Expr"]:
     import polars as pl
 
     shares = [
-        (100 * pl.col(f"{macro}_ratio")).round().cast(pl.Int32).alias(f"{macro} %")
-        for macro in ("carbs", "fat", "protein")
+        (100 * pl.col(f"{source}_ratio")).round().cast(pl.Int32).alias(f"{source} %")
+        for source in ("carbs", "fat", "protein", "alcohol")
     ]
     return [*shares, pl.col("fiber_per_100g").round(1).alias("fibre g/100 g")]
 

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 
 from diet2vec_assets.cli.output import print_json, print_table
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.layout import LEVELS, MACRO_RATIOS
+from diet2vec_assets.layout import LEVELS, RATIOS
 
 if TYPE_CHECKING:
     import polars as pl
@@ -25,14 +25,14 @@ def listing(build: "Build", level: str) -> "pl.DataFrame":
     """A level's words from the commonest on, in the few columns that fit a terminal."""
     import polars as pl
 
-    macros = [
+    shares = [
         (100 * pl.col(ratio)).round().cast(pl.Int32).alias(ratio.replace("_ratio", " %"))
-        for ratio in MACRO_RATIOS
+        for ratio in RATIOS
     ]
     details = {
         "food": [pl.col("top_foods").list.head(2).alias("such as")],
         "meal": [pl.col("slot"), pl.col("calories").round().cast(pl.Int32).alias("kcal")],
-        "diet": macros,
+        "diet": shares,
     }
     return _profiles(build, level).select("word", "name", "size", *details[level])
 

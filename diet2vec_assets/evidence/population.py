@@ -5,12 +5,12 @@ import polars as pl
 from diet2vec_assets.evidence import people
 from diet2vec_assets.evidence.survey import ESTIMATE, Survey
 from diet2vec_assets.evidence.traits import LEAST_GROUP, Trait
-from diet2vec_assets.layout import MACRO_RATIOS, NUTRIENTS
+from diet2vec_assets.layout import RATIOS, STORED_NUTRIENTS
 from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Report
 
 FIGURES = tuple(ESTIMATE.values())
-INTAKE = (*MACRO_RATIOS, *NUTRIENTS)
+INTAKE = (*RATIOS, *STORED_NUTRIENTS)
 EVERYONE = 0  # stands for all words together; their ids start at 1
 NO_TEXT = pl.lit(None, pl.String)
 

@@ -25,6 +25,7 @@ STAGES: list[Stage] = [
         inputs=("diet_words", "diets"),
         optional=("users",),
         settings=DESIGN,
+        revision=2,
     ),
     _Evidence(
         "diet_stability",
@@ -50,6 +51,7 @@ STAGES: list[Stage] = [
         optional=("users",),
         settings=("food_groups", "seed", *DESIGN, *READER_SETTINGS),
         files=("food_groups",),
+        revision=2,
     ),
     _Evidence(
         "methods",

@@ -7,13 +7,13 @@ import numpy as np
 import polars as pl
 
 from diet2vec_assets.hierarchy.arrays import Floats, Sparse
-from diet2vec_assets.layout import MACRO_RATIOS
+from diet2vec_assets.layout import RATIOS
 
 TOP = 8
 PARTS_OF_A_NAME = 3
 USUAL_SHARE = 0.3  # of a meal word's meals hold a food that goes into its name
 NOTABLE_DEVIATIONS = 0.5
-MACRO_WORDS = ("fat", "carb", "protein")
+SHARE_WORDS = ("fat", "carb", "protein", "alcohol")
 
 
 def tf_idf(share: pl.Expr, overall: pl.Expr) -> pl.Expr:
@@ -72,12 +72,12 @@ def meal_name_choices(
     return [" + ".join(choice) for choice in choices]
 
 
-def macro_label(deviations: Floats) -> str:
-    """A phrase for a diet's macro ratios, in standard deviations from everyone's."""
+def share_label(deviations: Floats) -> str:
+    """A phrase for a diet's shares of energy, in standard deviations from everyone's."""
     if np.isnan(deviations).any() or np.abs(deviations).max() < NOTABLE_DEVIATIONS:
         return ""
     most = int(np.abs(deviations).argmax())
-    return f"{'higher' if deviations[most] > 0 else 'lower'}-{MACRO_WORDS[most]}"
+    return f"{'higher' if deviations[most] > 0 else 'lower'}-{SHARE_WORDS[most]}"
 
 
 def diet_name_choices(meals: Sequence[str], label: str) -> list[str]:
@@ -87,9 +87,9 @@ def diet_name_choices(meals: Sequence[str], label: str) -> list[str]:
     return [prefix + ", ".join(parts[:count]) for count in range(PARTS_OF_A_NAME, TOP)]
 
 
-def macro_deviations(words: pl.DataFrame, people: pl.DataFrame) -> Floats:
-    everyone = people.select(MACRO_RATIOS).drop_nulls().to_numpy()
-    ratios: Floats = words.select(MACRO_RATIOS).to_numpy()
+def share_deviations(words: pl.DataFrame, people: pl.DataFrame) -> Floats:
+    everyone = people.select(RATIOS).drop_nulls().to_numpy()
+    ratios: Floats = words.select(RATIOS).to_numpy()
     if len(everyone) < 2:
         return np.full_like(ratios, np.nan)
     deviations: Floats = (ratios - everyone.mean(axis=0)) / np.maximum(everyone.std(axis=0), 0.01)

@@ -12,17 +12,19 @@ from typing import Any
 import polars as pl
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.layout import KCAL_PER_GRAM, NUTRIENTS
+from diet2vec_assets.foods import energy
+from diet2vec_assets.layout import RATIOS, STORED_NUTRIENTS
 from diet2vec_assets.nutrition.targets import ENERGY_TOLERANCE, SHARE_TOLERANCE, Targets
 from diet2vec_assets.store.database import connect, identifier
 from diet2vec_assets.store.export import inert
 
-ITEM_COLUMNS = ("food_id", "food_name", "servings", "grams", *NUTRIENTS)
+ITEM_COLUMNS = ("food_id", "food_name", "servings", "grams", *STORED_NUTRIENTS)
 HEADINGS = {
     "calories": "kcal",
     "carbs_percent": "carbs %",
     "fat_percent": "fat %",
     "protein_percent": "protein %",
+    "alcohol_percent": "alcohol %",
     "fiber_g": "fibre g",
     "saturated_fat_g": "saturated fat g",
     "sodium_mg": "sodium mg",
@@ -31,14 +33,19 @@ HEADINGS = {
 
 def totals(items: pl.DataFrame) -> dict[str, Any]:
     """A total is null if any item's value is unknown."""
-    sums = items.select(
-        pl.when(pl.col(name).null_count() == 0).then(pl.col(name).sum()) for name in NUTRIENTS
+
+    def summed(value: pl.Expr) -> pl.Expr:
+        return pl.when(value.null_count() == 0).then(value.sum())
+
+    shares = energy.shares([*map(summed, energy.parts("grams"))], summed(pl.col("calories")))
+    figures = items.select(
+        *(summed(pl.col(name)) for name in STORED_NUTRIENTS),
+        *(
+            (100 * share).alias(ratio.replace("_ratio", "_percent"))
+            for ratio, share in zip(RATIOS, shares, strict=True)
+        ),
     )
-    percents = {
-        name.replace("_g", "_percent"): 100 * kcal * pl.col(name) / pl.col("calories")
-        for name, kcal in KCAL_PER_GRAM.items()
-    }
-    return sums.with_columns(**percents).select(pl.all().round(2)).row(0, named=True)
+    return figures.select(pl.all().round(2)).row(0, named=True)
 
 
 def label(meal: dict[str, Any]) -> str:
@@ -89,13 +96,16 @@ class Chart:
         """The targets and then each day's totals, as text under their headings."""
         spans = {"calories": f"{{:,.0f}} ±{ENERGY_TOLERANCE:.0%}", "fiber_g": "≥ {:.1f}"}
         spans |= {"saturated_fat_g": "≤ {:.1f}", "sodium_mg": "≤ {:,.0f}"}
+        days, headings, targets = self.days(), dict(HEADINGS), asdict(self.targets)
+        if not any(round(day["totals"]["alcohol_percent"] or 0, 1) for day in days):
+            del headings["alcohol_percent"]
         rows = [{"": "target"}]
-        for name, heading in HEADINGS.items():
-            value, form = getattr(self.targets, name), spans.get(name, f"{{:g}} ±{SHARE_TOLERANCE}")
+        for name, heading in headings.items():
+            value, form = targets.get(name), spans.get(name, f"{{:g}} ±{SHARE_TOLERANCE}")
             rows[0][heading] = "none" if value is None else form.format(value)
-        for day in self.days():
+        for day in days:
             rows.append({"": f"day {day['day']}"})
-            for name, heading in HEADINGS.items():
+            for name, heading in headings.items():
                 value, places = day["totals"][name], int(name not in ("calories", "sodium_mg"))
                 rows[-1][heading] = "unknown" if value is None else f"{value:,.{places}f}"
         return rows

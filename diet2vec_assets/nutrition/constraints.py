@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from diet2vec_assets.foods.energy import ENERGY
 from diet2vec_assets.hierarchy.arrays import Floats, Ints
 from diet2vec_assets.layout import KCAL_PER_GRAM, SLOTS
-from diet2vec_assets.nutrition.composition import calculated_calories
 from diet2vec_assets.nutrition.targets import ENERGY_TOLERANCE, SHARE_TOLERANCE, Targets
 
 SHAPE = "shape"  # the rules about meals and snacks, which are not targets
@@ -48,8 +48,8 @@ def _rows(targets: Targets) -> Iterator[tuple[str, pl.Expr, float]]:
     for name, percent in targets.percents().items():
         supplied = pl.col(name) * KCAL_PER_GRAM[name] / targets.calories
         slack = SHARE_TOLERANCE / 100 - MARGIN
-        # Stated and calculated calories differ a little. The share holds against both.
-        for whole in (energy, calculated_calories() / targets.calories):
+        # The share also holds for a reader who divides by the stated calories.
+        for whole in (energy, pl.col(ENERGY) / targets.calories):
             yield name, supplied - (percent / 100 + slack) * whole, 0
             yield name, (percent / 100 - slack) * whole - supplied, 0
     for name, limit in targets.limits().items():

@@ -9,7 +9,7 @@ import polars as pl
 
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.hierarchy.slots import slots
-from diet2vec_assets.layout import MEAL_KEY, NUTRIENTS
+from diet2vec_assets.layout import MEAL_KEY, STORED_NUTRIENTS
 from diet2vec_assets.nutrition.targets import ADULT_AGE, Person
 from diet2vec_assets.stages import shared
 from diet2vec_assets.stages.eaten import eaten
@@ -56,7 +56,7 @@ def logged_items(builds: Mapping[str, Build], user: str | None) -> pl.DataFrame:
     rows = rows.with_columns(pl.col("time").min().over(meal))
     items = rows.select(
         NUMBER,
-        pl.col("servings", "grams", *NUTRIENTS).cast(pl.Float64),
+        pl.col("servings", "grams", *STORED_NUTRIENTS).cast(pl.Float64),
         meal=meal,
         slot=slots(rows["meal"], rows["time"]),
         person=pl.col("user_id").hash(),
@@ -72,7 +72,7 @@ def logged_items(builds: Mapping[str, Build], user: str | None) -> pl.DataFrame:
 def _read(builds: Mapping[str, Build], shard: str, kept: pl.Expr) -> pl.DataFrame:
     gap = builds["meals"].recipe["settings"]["meal_gap_minutes"]
     rows = eaten(builds["entries"], builds["foods"], shard, gap).filter(kept)
-    amounts = pl.col("servings", "grams", *NUTRIENTS).cast(pl.Float64)
+    amounts = pl.col("servings", "grams", *STORED_NUTRIENTS).cast(pl.Float64)
     return rows.select(*MEAL_KEY, "time", NUMBER, amounts)
 
 

@@ -2,14 +2,10 @@
 
 import polars as pl
 
-from diet2vec_assets.nutrition.composition import calculated_calories, outweighed
+from diet2vec_assets.foods.drinks import mentions_alcohol
+from diet2vec_assets.foods.energy import macro_energy, states_alcohol
+from diet2vec_assets.nutrition.composition import outweighed
 
-ALCOHOL = (
-    r"\b(beers?|lagers?|ales?|stout|ipa|wines?|prosecco|champagne|sake|sangria|cider|vodka|gin|rum"
-    r"|whiske?y|bourbon|scotch|brandy|cognac|tequila|liqueur|liquor|cordial|margarita|martini"
-    r"|mojito|daiquiri|colada|cocktail|mimosa|alcoholic|hard (seltzer|lemonade))\b"
-)
-NOT_ALCOHOL = r"root beer|ginger (ale|beer)|vinegar|(fruit|juice|shrimp).* cocktail|cocktail sauce"
 BABY_FOOD = (
     r"baby ?(food|cereal|water)|water, baby|milk, human|breast ?milk"
     r"|\b(infant|toddler|formula|gerber|similac|enfamil|pediasure)\b"
@@ -37,14 +33,14 @@ def named(pattern: str) -> pl.Expr:
 def for_everyone() -> pl.Expr:
     """False for alcohol, baby food, supplements and bare ingredients."""
     # Alcohol also shows as energy that the macronutrients do not account for.
-    unexplained = pl.col("calories") > 1.25 * calculated_calories() + 15
-    alcohol = (named(ALCOHOL) & ~named(NOT_ALCOHOL)) | unexplained
+    unexplained = pl.col("calories") > 1.25 * macro_energy() + 15
+    alcohol = states_alcohol() | mentions_alcohol(pl.col("food_name")) | unexplained
     return ~(alcohol | named(f"{BABY_FOOD}|{SUPPLEMENT}|{INGREDIENT}"))
 
 
 def believable(weight: str) -> pl.Expr:
     """Whether the nutrients agree with each other and with the weight."""
-    understated = pl.col("calories") < 0.7 * calculated_calories() - 15
+    understated = pl.col("calories") < 0.7 * macro_energy() - 15
     parts = (pl.col("saturated_fat_g") > pl.col("fat_g") + 0.5) | (
         pl.col("fiber_g") > pl.col("carbs_g") + 2
     )

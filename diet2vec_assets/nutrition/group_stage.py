@@ -4,7 +4,7 @@ import polars as pl
 
 from diet2vec_assets.layout import MACROS
 from diet2vec_assets.nutrition import grouping
-from diet2vec_assets.nutrition.composition import FEATURES, GROUP, composition
+from diet2vec_assets.nutrition.composition import COMPOSITION, FEATURES, GROUP, composition
 from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Check, Report
@@ -31,7 +31,7 @@ def build(step: Step) -> Report:
     for shard in foods.shards["foods"]:
         rows = foods.read("foods", shard, ["food_id", "food_name", "public", NUMBER])
         rows = rows.join(known, on=NUMBER, how="left", maintain_order="left")
-        members = rows.select("food_id", GROUP, *FEATURES, "distance", NUMBER)
+        members = rows.select("food_id", GROUP, *COMPOSITION, "distance", NUMBER)
         draft.write("nutrient_group_members", members, shard)
         central.append(_most_central(rows.filter("public").drop_nulls([GROUP, "food_name"])))
     examples = _most_central(pl.concat(central)).group_by(GROUP).agg(top_foods="food_name")
@@ -43,7 +43,7 @@ def build(step: Step) -> Report:
         .cast({GROUP: pl.Int32})
         .join(known[GROUP].value_counts(name="size"), on=GROUP)
         .join(examples, on=GROUP, how="left")
-        .select(GROUP, "name", "size", *FEATURES, pl.col("top_foods").fill_null([]))
+        .select(GROUP, "name", "size", *COMPOSITION, pl.col("top_foods").fill_null([]))
         .sort(GROUP)
     )
     draft.write("nutrient_groups", groups)
@@ -56,7 +56,7 @@ def build(step: Step) -> Report:
             "foods": len(known),
             "silhouette": model.curves.filter("chosen")["silhouette"].item(),
         },
-        preview=groups.select("name", "size", pl.col(FEATURES).round(2)).to_dicts(),
+        preview=groups.select("name", "size", pl.col(COMPOSITION).round(2)).to_dicts(),
         checks={
             "most_are_grouped": Check(
                 share > 0.5, f"{share:.0%} of foods have the macronutrients that a group needs."

@@ -9,7 +9,8 @@ from scipy.spatial.distance import cdist
 
 from diet2vec_assets.hierarchy.arrays import Floats, Ints
 from diet2vec_assets.hierarchy.clustering import fit_centroids, nearest
-from diet2vec_assets.nutrition.composition import FEATURES, FIBER
+from diet2vec_assets.layout import MACRO_RATIOS
+from diet2vec_assets.nutrition.composition import COMPOSITION, FEATURES, FIBER
 
 MOST_GROUPS = 10
 TRAINING_SAMPLE = 30_000
@@ -17,6 +18,7 @@ SILHOUETTE_SAMPLE = 4_000
 LEAST_WITH_FIBER = 0.1  # of foods; with fewer, the groups rest on the three shares alone
 # The share of energy from which a group is called high in a macronutrient.
 HIGH = {"protein": 0.35, "fat": 0.45, "carbs": 0.65}
+HIGH_ALCOHOL = 0.25
 HIGH_FIBER = 6  # g per 100 g
 
 
@@ -34,7 +36,9 @@ class Grouping:
         return groups, np.sqrt(squared.clip(min=0))
 
     def compositions(self) -> pl.DataFrame:
-        return pl.from_numpy(self.centres * self.spread + self.mean, FEATURES).fill_nan(None)
+        centres = pl.from_numpy(self.centres * self.spread + self.mean, FEATURES).fill_nan(None)
+        rest = (1 - pl.sum_horizontal(MACRO_RATIOS)).round(6).clip(0).abs()
+        return centres.with_columns(alcohol_ratio=rest).select(COMPOSITION)
 
 
 def fit(features: Floats, groups: int | None, seed: int) -> Grouping | None:
@@ -90,6 +94,8 @@ def names(compositions: pl.DataFrame) -> list[str]:
 
 def _name(group: dict[str, float]) -> str:
     high = [macro for macro, least in HIGH.items() if group[f"{macro}_ratio"] >= least]
+    if group["alcohol_ratio"] >= HIGH_ALCOHOL:
+        high.append("alcohol")
     if (group[FIBER] or 0) >= HIGH_FIBER:
         high.append("fibre")
     if high:

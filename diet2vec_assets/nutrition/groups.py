@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.layout import MACRO_RATIOS, NUTRIENTS
+from diet2vec_assets.layout import MACRO_RATIOS, STORED_NUTRIENTS
 from diet2vec_assets.nutrition.choices import Diet
-from diet2vec_assets.nutrition.composition import FEATURES, GROUP
+from diet2vec_assets.nutrition.composition import COMPOSITION, FEATURES, GROUP
 from diet2vec_assets.nutrition.edible import believable
 from diet2vec_assets.nutrition.filters import suits
 from diet2vec_assets.nutrition.targets import check_range, shares
@@ -44,7 +44,7 @@ def group_curves(*, home: HomePath = "data") -> pl.DataFrame:
 
 def members(builds: Mapping[str, Build], shard: str) -> pl.DataFrame:
     """One shard's grouped foods whose names may be shown and whose figures hold together."""
-    grouped = builds[ASSET].read("nutrient_group_members", shard, [NUMBER, GROUP, *FEATURES])
+    grouped = builds[ASSET].read("nutrient_group_members", shard, [NUMBER, GROUP, *COMPOSITION])
     foods = builds["foods"].read("foods", shard).join(grouped.drop_nulls(GROUP), on=NUMBER)
     return foods.drop_nulls("food_name").filter("public", believable("serving_g").fill_null(True))
 
@@ -103,13 +103,14 @@ def foods_near(
         found.append(first_suitable(ranked, count, diet, avoid))
     name = builds[ASSET].read("nutrient_groups").filter(pl.col(GROUP) == group)["name"].item()
     best = _ranked(pl.concat(found)).head(count).with_columns(group_name=pl.lit(name))
-    columns = ("food_id", "food_name", GROUP, "group_name", "distance", *FEATURES, "serving_g")
-    return with_input_keys(best.select(*columns, *NUTRIENTS), builds)
+    columns = ("food_id", "food_name", GROUP, "group_name", "distance", *COMPOSITION, "serving_g")
+    return with_input_keys(best.select(*columns, *STORED_NUTRIENTS), builds)
 
 
 def _nutrient(name: str) -> pl.Expr:
-    if name not in NUTRIENTS:
-        raise Refusal(f"There is no nutrient {name!r}. The nutrients are: {', '.join(NUTRIENTS)}.")
+    if name not in STORED_NUTRIENTS:
+        known = ", ".join(STORED_NUTRIENTS)
+        raise Refusal(f"There is no nutrient {name!r}. The nutrients are: {known}.")
     return pl.col(name)
 
 

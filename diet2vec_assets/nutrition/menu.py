@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from diet2vec_assets.foods import energy
 from diet2vec_assets.layout import NUTRIENTS
 from diet2vec_assets.nutrition.pool import KCAL, SIZE
 
@@ -31,6 +32,7 @@ def menu(items: pl.DataFrame, calories: float) -> pl.DataFrame:
     )
     weight = KCAL + 10  # so that a glass of water counts for a little
     items = items.filter(KCAL.sum().over("meal").is_between(least, most)).with_columns(
+        energy.total(energy.parts("grams")),
         share=weight / weight.sum().over("meal"),
         kind=pl.coalesce(pl.col("word").hash() + pl.col("word").cast(pl.UInt64), "food"),
         name=pl.col("food_name").str.to_lowercase().hash(),
@@ -39,7 +41,7 @@ def menu(items: pl.DataFrame, calories: float) -> pl.DataFrame:
     )
     meals = items.group_by("meal").agg(
         pl.col("slot", "own", "resized").first(),
-        pl.col(NUTRIENTS).sum(),
+        pl.col(*NUTRIENTS, energy.ENERGY).sum(),
         dish=pl.col("name").filter(COUNTS).sum(),
         mains=pl.col("kind").filter(pl.col("share") >= MAIN_SHARE).unique(),
         largest=pl.col("share").max(),

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import polars as pl
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.layout import MACROS, NUTRIENTS
+from diet2vec_assets.layout import MACROS, STORED_NUTRIENTS
 from diet2vec_assets.nutrition import diaries
 from diet2vec_assets.nutrition.chart import ITEM_COLUMNS, Chart
 from diet2vec_assets.nutrition.choices import LIMITS, Diet
@@ -89,7 +89,7 @@ def plan(
         "slot",
         (pl.lit("composed") if logged is None else origin).alias("source"),
         *ITEM_COLUMNS,
-    ).with_columns(pl.col("servings").round(4), pl.col("grams", *NUTRIENTS).round(3))
+    ).with_columns(pl.col("servings").round(4), pl.col("grams", *STORED_NUTRIENTS).round(3))
     own_shares = (carbs, fat, protein) != (None, None, None)
     notes = _notes(chosen, builds, diet, avoid)
     return Chart(

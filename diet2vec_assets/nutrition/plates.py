@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from diet2vec_assets.layout import MACRO_RATIOS, NUTRIENTS
+from diet2vec_assets.layout import MACRO_RATIOS, STORED_NUTRIENTS
 from diet2vec_assets.nutrition.choices import Diet
 from diet2vec_assets.nutrition.composition import GROUP
 from diet2vec_assets.nutrition.edible import for_everyone, named
@@ -107,7 +107,7 @@ def _portions(foods: pl.DataFrame, role: dict[str, Any]) -> pl.DataFrame:
         "food_id",
         "food_name",
         "servings",
-        pl.col(NUTRIENTS).cast(pl.Float64) * pl.col("servings"),
+        pl.col(STORED_NUTRIENTS).cast(pl.Float64) * pl.col("servings"),
         grams=pl.col("servings") * pl.col("serving_g"),
         food=pl.col("food_id").hash(),
         word=pl.col("kind").hash(),

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from diet2vec_assets.layout import MACROS, NUTRIENTS
+from diet2vec_assets.layout import MACROS, STORED_NUTRIENTS
 from diet2vec_assets.nutrition.choices import Diet
 from diet2vec_assets.nutrition.edible import believable, for_everyone
 from diet2vec_assets.nutrition.filters import suits
 
-AMOUNTS = ("servings", "grams", *NUTRIENTS)
+AMOUNTS = ("servings", "grams", *STORED_NUTRIENTS)
 MOST_ITEMS = 8
 MOST_GRAMS = 750  # of one food
 KCAL = pl.col("calories")
@@ -28,7 +28,7 @@ def usable_items(
     # Names are read once for each food. Its average portion speaks for them all.
     foods = items.group_by("food_id").agg(
         pl.col("food_name", "public").first(),
-        pl.col("calories", "cholesterol_mg", *MACROS).mean(),
+        pl.col("calories", "cholesterol_mg", "alcohol_g", *MACROS).mean(),
         theirs=pl.col("own").any(),
     )
     offered = pl.col("theirs") | (pl.col("public") & for_everyone())

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from diet2vec_assets.foods import energy
 from diet2vec_assets.nutrition.constraints import SHAPE, constraints
 from diet2vec_assets.nutrition.pool import AMOUNTS, SIZE
 from diet2vec_assets.nutrition.solver import Relaxation
@@ -17,7 +18,8 @@ def resized(
     items: pl.DataFrame, targets: Targets, relaxation: Relaxation, rng: np.random.Generator
 ) -> pl.DataFrame:
     """Copies of the most promising meals, with more of what helps and less of what does not."""
-    rules = constraints(items.with_columns(dish="food"), targets)
+    alone = items.with_columns(energy.total(energy.parts("grams")), dish="food")
+    rules = constraints(alone, targets)
     tolls = relaxation.tolls * (np.array(rules.targets) != SHAPE)
     items = items.with_columns(toll=np.einsum("i,ij->j", tolls, rules.matrix).round(6))
     typical = pl.col("toll").sum().over("meal") / pl.col("calories").sum().over("meal")

@@ -13,5 +13,6 @@ STAGES = [
         settings=("nutrient_groups", "missing_nutrients", "seed"),
         checks=("most_are_grouped",),
         by_default=False,
+        revision=2,
     )
 ]

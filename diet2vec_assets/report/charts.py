@@ -88,13 +88,16 @@ def _triangle_grid() -> tuple[list[Spec], list[Spec]]:
     labels += [
         {"x": 87, "y": 56, "text": "fat, % of energy", "angle": 60},
         {"x": 50, "y": -11, "text": "carbs, % of energy", "angle": 0},
-        {"x": 13, "y": 56, "text": "protein, % of energy", "angle": -60},
+        {"x": 13, "y": 56, "text": "protein and alcohol, % of energy", "angle": -60},
     ]
     return lines, labels
 
 
 def macro_triangle() -> Spec:
-    """Data `everyone`, `members` and `marked` hold percent `fat` and `carbs`, and `label`."""
+    """Data `everyone`, `members` and `marked` hold percent `fat` and `carbs`, and `label`.
+
+    The third side is the rest, so that every reading is a share of all energy.
+    """
     lines, labels = _triangle_grid()
     placed = [
         {"calculate": "datum.carbs + datum.fat / 2", "as": "x"},

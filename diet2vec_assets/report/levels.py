@@ -5,27 +5,28 @@ from typing import Any
 
 import polars as pl
 
+from diet2vec_assets.foods import energy
 from diet2vec_assets.hierarchy.foods import PER_CALORIE
-from diet2vec_assets.layout import KCAL_PER_GRAM, LEVELS, MACRO_RATIOS, NUTRIENTS, SLOTS
+from diet2vec_assets.layout import LEVELS, MACRO_RATIOS, RATIOS, SLOTS, STORED_NUTRIENTS
 from diet2vec_assets.report import bubbles
-from diet2vec_assets.report.style import COLOURS, GREY, MACRO_COLOURS
+from diet2vec_assets.report.style import COLOURS, GREY, SHARE_COLOURS
 from diet2vec_assets.store.builds import Build
 
 MEMBERS_DRAWN = 300
 EVERYONE_DRAWN = 1200
-NOTABLE = 0.25  # standard deviations above everyone's share of a macro
+NOTABLE = 0.25  # standard deviations above everyone's share of energy
 FEW_CALORIES = 10
 UNKNOWN = "unknown"
 
 LEGENDS = {
     "food": {
-        **{f"mostly {name}": colour for name, colour in MACRO_COLOURS.items()},
+        **{f"mostly {name}": colour for name, colour in SHARE_COLOURS.items()},
         "mixed": COLOURS[3],
         "few calories": COLOURS[4],
     },
     "meal": dict(zip(SLOTS, (COLOURS[0], COLOURS[1], COLOURS[3], COLOURS[2]), strict=True)),
     "diet": {
-        **{f"more {name}": colour for name, colour in MACRO_COLOURS.items()},
+        **{f"more {name}": colour for name, colour in SHARE_COLOURS.items()},
         "near average": COLOURS[3],
     },
 }
@@ -39,7 +40,7 @@ def explorer(builds: Mapping[str, Build]) -> dict[str, dict[str, Any]]:
             continue
         profiles, extras = build.read(f"{level}_word_profiles"), {}
         if level == "diet":
-            people = macro_ratios(builds)
+            people = energy_shares(builds)
             words = _diet_words(profiles, people)
             extras["everyone"] = dots(people, EVERYONE_DRAWN)
         else:
@@ -67,10 +68,10 @@ def _numbers(*names: str) -> pl.Expr:
 
 
 def _largest(values: list[pl.Expr], at_least: float, prefix: str, otherwise: str) -> pl.Expr:
-    """Names the macro whose value is the largest, if that is large enough."""
-    names = {place: f"{prefix} {name}" for place, name in enumerate(MACRO_COLOURS)}
+    """Names the source of energy whose value is the largest, if that is large enough."""
+    names = {place: f"{prefix} {name}" for place, name in enumerate(SHARE_COLOURS)}
     return (
-        pl.when(pl.any_horizontal(value.fill_nan(None).is_null() for value in values))
+        pl.when(values[0].is_null())
         .then(pl.lit(UNKNOWN))
         .when(pl.max_horizontal(values) >= at_least)
         .then(pl.concat_list(values).list.arg_max().replace_strict(names, return_dtype=pl.String))
@@ -79,15 +80,14 @@ def _largest(values: list[pl.Expr], at_least: float, prefix: str, otherwise: str
 
 
 def _food_words(profiles: pl.DataFrame) -> pl.DataFrame:
-    energy = [pl.col(name) * kcal for name, kcal in KCAL_PER_GRAM.items()]
-    shares = [part / pl.sum_horizontal(energy) for part in energy]
-    return profiles.select(
+    shares = energy.shares(energy.parts("serving_g"))
+    return profiles.with_columns(food_name=pl.col("top_foods").list.first()).select(
         *("word", "name", "size", "entries", "serving_g", "top_foods"),
         use="entries" if profiles["entries"].sum() else "size",
         kind=pl.when(pl.col("calories") < FEW_CALORIES)
         .then(pl.lit("few calories"))
         .otherwise(_largest(shares, 0.5, "mostly", "mixed")),
-        nutrients=_numbers(*NUTRIENTS),
+        nutrients=_numbers(*STORED_NUTRIENTS),
         deviations=_numbers(*(f"{name}_deviation" for name in PER_CALORIE)),
     )
 
@@ -97,7 +97,7 @@ def _meal_words(profiles: pl.DataFrame) -> pl.DataFrame:
         *("word", "name", "size"),
         use="size",
         kind=pl.col("slot").fill_null(UNKNOWN),
-        nutrients=_numbers(*NUTRIENTS),
+        nutrients=_numbers(*STORED_NUTRIENTS),
         parts="top_food_words",
         shares="top_shares",
     )
@@ -109,28 +109,28 @@ def _diet_words(profiles: pl.DataFrame, people: pl.DataFrame) -> pl.DataFrame:
     excess = [
         (pl.col(name) - pl.lit(people[name].mean(), pl.Float64))
         / pl.lit(people[name].std(), pl.Float64).fill_null(0).clip(0.01)
-        for name in MACRO_RATIOS
+        for name in RATIOS
     ]
     return profiles.select(
         *("word", "name", "size"),
         use="size",
         kind=_largest(excess, NOTABLE, "more", "near average"),
-        nutrients=_numbers(*NUTRIENTS),
-        macros=pl.concat_list((100 * pl.col(MACRO_RATIOS).cast(pl.Float64)).round(1)),
+        nutrients=_numbers(*STORED_NUTRIENTS),
+        energy=pl.concat_list((100 * pl.col(RATIOS).cast(pl.Float64)).round(2)),
         parts="top_meal_words",
         shares="top_shares",
         members=pl.Series(drawn, dtype=pl.List(pl.List(pl.Float64))),
     )
 
 
-def macro_ratios(builds: Mapping[str, Build]) -> pl.DataFrame:
-    """The diet word and average daily macro ratios of everyone who has them."""
+def energy_shares(builds: Mapping[str, Build]) -> pl.DataFrame:
+    """The diet word and shares of energy of everyone who has them."""
     return (
         builds["diets"]
         .scan("diets")
         .join(builds["diet_words"].scan("diet_words"), on="user_id")
-        .select("word", *MACRO_RATIOS)
-        .drop_nulls()
+        .select("word", *RATIOS)
+        .drop_nulls(["word", *MACRO_RATIOS])
         .collect()
     )
 

@@ -56,7 +56,7 @@ def page(builds: Mapping[str, Build], person: dict[str, Any], swaps: pl.DataFram
 
 def _triangle(builds: Mapping[str, Build], person: dict[str, Any]) -> str:
     """An SVG that holds only numbers and the chart's own words."""
-    everyone = levels.macro_ratios(builds)
+    everyone = levels.energy_shares(builds)
     members = everyone.filter(pl.col("word").eq_missing(person["word"]))
     dots = {
         "everyone": levels.dots(everyone, levels.EVERYONE_DRAWN),

@@ -34,5 +34,6 @@ STAGES = [
             *EVIDENCE,
         ),
         by_default=False,
+        revision=2,
     ),
 ]

@@ -65,6 +65,7 @@ def _words(level: str, grain: str, *inputs: str, optional: tuple[str, ...] = ())
         settings=(f"{level}_names",),
         checks=("no_drift",),
         blocking=("one_row_each", "every_word_named"),
+        revision=2,
     )
 
 
@@ -84,6 +85,7 @@ HIERARCHY = [
         "input",
         optional=("food_tables", "entries"),
         checks=("most_have_nutrients",),
+        revision=2,
     ),
     Stage(
         "meals",
@@ -94,6 +96,7 @@ HIERARCHY = [
         settings=("meal_gap_minutes",),
         checks=("every_food_known", "most_days_plausible"),
         blocking=("most_foods_known",),
+        revision=2,
     ),
     _encoder(
         "food",
@@ -122,6 +125,7 @@ HIERARCHY = [
         "diet",
         ("meals", "meal_vectors", "meal_words", "food_vectors", "food_centroids"),
         checks=("most_have_meals",),
+        revision=2,
     ),
     _encoder(
         "diet", "DBOW's table of meal words.", ("diets", "meal_centroids"), "diet_size", "seed"

@@ -3,22 +3,23 @@
 import numpy as np
 import polars as pl
 
+from diet2vec_assets.foods import energy
 from diet2vec_assets.hierarchy.arrays import NO_WORD, membership
 from diet2vec_assets.hierarchy.naming import (
     diet_name_choices,
-    macro_deviations,
-    macro_label,
+    share_deviations,
+    share_label,
     top_members,
     unique_names,
 )
-from diet2vec_assets.layout import MACRO_RATIOS, NUTRIENTS
+from diet2vec_assets.layout import RATIOS, STORED_NUTRIENTS
 from diet2vec_assets.stages import words
 from diet2vec_assets.stages.centroids import load_vocabulary
 from diet2vec_assets.stages.diet_level import meal_word_bags
 from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Report
 
-AVERAGED = (*MACRO_RATIOS, *NUTRIENTS)
+AVERAGED = (*RATIOS, *STORED_NUTRIENTS)
 
 
 def assign_and_describe(step: Step) -> Report:
@@ -26,17 +27,19 @@ def assign_and_describe(step: Step) -> Report:
     count, diets = len(load_vocabulary(step["diet_centroids"])), step["diets"]
     parts, habits = [], []
     for shard in diets.shards["diets"]:
-        rows = diets.read("diets", shard, [*AVERAGED, "_centroids", "_counts"])
+        rows = diets.read("diets", shard, [*AVERAGED, energy.ENERGY, "_centroids", "_counts"])
         rows = rows.hstack(words.read_shard(step, shard, "_centroid"))
         rows = rows.filter(pl.col("_centroid") != NO_WORD)
         bags = meal_word_bags(rows, "_counts", diets)
         # Each person counts once, however long their diary.
         members = membership(rows["_centroid"].to_numpy(), count, 1 / bags.sum(axis=1))
         habits.append(members @ bags)
-        parts.append(rows.select("_centroid", *AVERAGED))
+        parts.append(rows.select("_centroid", *AVERAGED, energy.ENERGY))
     people = pl.concat(parts)
     figures = people.group_by("_centroid").agg(
-        pl.len().cast(pl.Int64).alias("size"), pl.col(AVERAGED).cast(pl.Float64).mean()
+        pl.len().cast(pl.Int64).alias("size"),
+        pl.col(STORED_NUTRIENTS).cast(pl.Float64).mean(),
+        *energy.pooled(),
     )
     figures = (
         pl.DataFrame({"_centroid": np.arange(count, dtype=np.int32)})
@@ -49,8 +52,8 @@ def assign_and_describe(step: Step) -> Report:
     ids, short, full = (meals[column].to_list() for column in ("word", "_short", "name"))
     found = top["members"].to_list()
     choices = [
-        diet_name_choices([short[i] for i in row], macro_label(deviations))
-        for row, deviations in zip(found, macro_deviations(figures, people), strict=True)
+        diet_name_choices([short[i] for i in row], share_label(deviations))
+        for row, deviations in zip(found, share_deviations(figures, people), strict=True)
     ]
     profiles = pl.DataFrame(
         {

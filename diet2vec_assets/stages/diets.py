@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from diet2vec_assets.foods import energy
 from diet2vec_assets.hierarchy.arrays import (
     NO_WORD,
     Floats,
@@ -15,7 +16,7 @@ from diet2vec_assets.hierarchy.arrays import (
 )
 from diet2vec_assets.hierarchy.bags import word_sets
 from diet2vec_assets.hierarchy.diets import meal_weights, soft_memberships
-from diet2vec_assets.layout import MACRO_RATIOS, NUTRIENTS
+from diet2vec_assets.layout import RATIOS, STORED_NUTRIENTS
 from diet2vec_assets.stages import shared
 from diet2vec_assets.stages.centroids import load_vocabulary
 from diet2vec_assets.stages.foods import NUMBER
@@ -34,7 +35,7 @@ def summarise(step: Step) -> Report:
     step.each(_summarise_bucket, sorted({*map(bucket_of, step["meals"].shards["meals"])}))
     step.draft.facts["meal_words"] = step["meal_words"].facts["words"]
     diets = step.draft.scan("diets")
-    medians = diets.select(pl.col("days", "meals", "calories", *MACRO_RATIOS).median()).collect()
+    medians = diets.select(pl.col("days", "meals", "calories", *RATIOS).median()).collect()
     share = diets.select((pl.col("_centroids").list.len() > 0).mean()).collect().item()
     return Report(
         figures={"rows": step.draft.total("diets"), "share_with_meal_words": share},
@@ -124,7 +125,7 @@ def _bags(step: Step, shards: list[str], people: pl.Series) -> pl.DataFrame:
 
 def _average_days(days: pl.DataFrame) -> pl.DataFrame:
     """A nutrient's average is over the days on which every entry had it."""
-    complete = [pl.when(is_complete(name)).then(name).alias(name) for name in NUTRIENTS]
+    complete = [pl.when(is_complete(name)).then(name).alias(name) for name in STORED_NUTRIENTS]
     return (
         days.with_columns(complete)
         .group_by("user_id")
@@ -134,7 +135,8 @@ def _average_days(days: pl.DataFrame) -> pl.DataFrame:
             pl.col("meals").sum(),
             pl.col("date").min().alias("first_date"),
             pl.col("date").max().alias("last_date"),
-            pl.col(*NUTRIENTS, *MACRO_RATIOS).cast(pl.Float64).mean().cast(pl.Float32),
+            pl.col(STORED_NUTRIENTS).cast(pl.Float64).mean().cast(pl.Float32),
+            *(figure.cast(pl.Float32) for figure in energy.pooled()),
         )
         .sort("user_id")
     )

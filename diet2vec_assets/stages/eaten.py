@@ -3,16 +3,26 @@
 import numpy as np
 import polars as pl
 
+from diet2vec_assets.foods import energy
+from diet2vec_assets.foods.drinks import names_a_drink
 from diet2vec_assets.hierarchy.arrays import Floats, Ints, to_columns
-from diet2vec_assets.layout import DAY_KEY, MEAL_KEY, NUTRIENTS
+from diet2vec_assets.layout import (
+    DAY_KEY,
+    KCAL_PER_GRAM,
+    MACROS,
+    MEAL_KEY,
+    RATIOS,
+    STORED_NUTRIENTS,
+)
 from diet2vec_assets.sources.source import SCHEMAS
 from diet2vec_assets.stages import shared
 from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.store.builds import Build
 
 NO_FOOD = -1
-SERVING = (*NUTRIENTS, "serving_g")
-SERVING_AS_EATEN = (*NUTRIENTS, "grams")
+SERVING = (*STORED_NUTRIENTS, "serving_g")
+SERVING_AS_EATEN = (*STORED_NUTRIENTS, "grams")
+ALCOHOL_KCAL = energy.alcohol_energy("grams", pl.col("is_drink"))
 
 
 class Pantry:
@@ -20,11 +30,14 @@ class Pantry:
 
     def __init__(self, foods: Build) -> None:
         self.servings = np.full((foods.facts["numbers"] + 1, len(SERVING)), np.nan, np.float32)
+        self.is_drink = np.zeros(len(self.servings), bool)
         keys, numbers = [], []
         for shard in foods.shards["foods"]:
-            rows = foods.read("foods", shard, ["food_id", NUMBER, "listed", *SERVING])
+            rows = foods.read("foods", shard, ["food_id", "food_name", NUMBER, "listed", *SERVING])
             keys.append(rows["food_id"].hash().to_numpy())
             numbers.append(rows[NUMBER].to_numpy())
+            in_doubt = pl.when(~pl.col("listed") | energy.may_hide_alcohol()).then("food_name")
+            self.is_drink[numbers[-1]] = rows.select(names_a_drink(in_doubt)).to_series().to_numpy()
             listed = rows.filter("listed")
             self.servings[listed[NUMBER].to_numpy()] = listed.select(SERVING).to_numpy()
         order = np.argsort(np.concatenate(keys))
@@ -63,6 +76,23 @@ class Pantry:
                 own = rows[name].to_numpy()
                 amounts[:, column] = np.where(np.isnan(own), amounts[:, column], own)
         return rows.with_columns(pl.Series(NUMBER, numbers)), amounts
+
+    def energy_parts(self, rows: pl.DataFrame, amounts: Floats) -> Floats:
+        """The kcal from each source, of what `as_eaten` gave. All are 0 where one is unknown."""
+        calories, *macros = (amounts[:, SERVING.index(name)] for name in ("calories", *MACROS))
+        kcal = np.empty((len(rows), len(RATIOS)))
+        for column, (grams, factor) in enumerate(zip(macros, KCAL_PER_GRAM.values(), strict=True)):
+            kcal[:, column] = grams * factor
+        explained, stated = np.einsum("ij->i", kcal[:, :-1]), amounts[:, SERVING.index("alcohol_g")]
+        kcal[:, -1] = 0
+        # Only these few entries can hold alcohol, so the others are spared the whole rule.
+        few = np.flatnonzero((stated > 0) | ~(explained >= (1 - energy.LEAST_GAP) * calories))
+        if len(few):
+            some = to_columns(amounts[few], SERVING_AS_EATEN)
+            some = some.with_columns(is_drink=self.is_drink[rows[NUMBER].to_numpy()[few]])
+            kcal[few, -1] = some.select(ALCOHOL_KCAL).to_series().to_numpy()
+            kcal[few[np.isnan(kcal[few]).any(axis=1)]] = 0
+        return kcal
 
 
 def eaten(entries: Build, foods: Build, shard: str, gap_minutes: int) -> pl.DataFrame:

@@ -9,7 +9,7 @@ from diet2vec_assets.hierarchy import food_names
 from diet2vec_assets.hierarchy.arrays import NO_WORD, Ints
 from diet2vec_assets.hierarchy.foods import PER_CALORIE
 from diet2vec_assets.hierarchy.naming import TOP, unique_names
-from diet2vec_assets.layout import NUTRIENTS
+from diet2vec_assets.layout import STORED_NUTRIENTS
 from diet2vec_assets.stages import words
 from diet2vec_assets.stages.centroids import load_vocabulary
 from diet2vec_assets.stages.foods import NUMBER
@@ -17,7 +17,7 @@ from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Build, Report
 from diet2vec_assets.threads import in_threads
 
-SERVING = ("serving_g", *NUTRIENTS)
+SERVING = ("serving_g", *STORED_NUTRIENTS)
 
 
 def times_logged(foods: Build, meals: Build | None) -> Ints:

@@ -5,7 +5,7 @@ import polars as pl
 
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.hierarchy.arrays import Ints
-from diet2vec_assets.layout import NAME_ID_PREFIX, NUTRIENTS
+from diet2vec_assets.layout import NAME_ID_PREFIX, NUTRIENTS, STORED_NUTRIENTS
 from diet2vec_assets.sources.source import SCHEMAS
 from diet2vec_assets.stages.named_foods import named_foods
 from diet2vec_assets.stages.stage import Step
@@ -62,11 +62,13 @@ def _write(step: Step, foods: pl.DataFrame, numbers: Ints) -> None:
 
 
 def _signatures(foods: pl.LazyFrame) -> pl.DataFrame:
+    # The name is part of a serving, since it can show unstated alcohol.
+    serving = pl.struct("food_name", "serving_g", *STORED_NUTRIENTS)
     return foods.select(
         pl.col("^_food_number$"),
         key=pl.col("food_id").hash(),
         named=pl.col("food_name").hash(),
-        serving=pl.when("listed").then(pl.struct("serving_g", *NUTRIENTS).hash()).otherwise(0),
+        serving=pl.when("listed").then(serving.hash()).otherwise(0),
     ).collect()
 
 
@@ -80,7 +82,9 @@ def _numbers(step: Step, foods: pl.DataFrame, nutrients: list[str]) -> Ints:
     fresh = digest(content_digest(now), nutrients)
     facts = {"servings": fresh, "catalogue": fresh, "nutrients": nutrients}
     numbers, first_free = np.full(len(foods), -1), 0
-    if (previous := step.draft.previous) is not None:
+    # A new revision has no previous build, but must keep the numbers and so the models.
+    previous = step.draft.previous or step.context.published.get(step.name)
+    if previous is not None and previous.is_whole():
         before = _signatures(previous.scan("foods"))
         both = now.with_row_index().join(before, on="key", suffix="_before")
         same_foods = (both["named"] == both["named_before"]).sum() >= len(before) / 2

@@ -5,7 +5,7 @@ import polars as pl
 
 from diet2vec_assets.hierarchy.arrays import NO_WORD, Sparse, membership
 from diet2vec_assets.hierarchy.naming import meal_name_choices, top_members, unique_names
-from diet2vec_assets.layout import NUTRIENTS, SLOTS
+from diet2vec_assets.layout import SLOTS, STORED_NUTRIENTS
 from diet2vec_assets.stages import words
 from diet2vec_assets.stages.centroids import load_vocabulary
 from diet2vec_assets.stages.meal_level import food_word_sets
@@ -41,7 +41,7 @@ def assign_and_describe(step: Step) -> Report:
         top_shares=top["shares"],
         **{
             name: (pl.col(name) / pl.col(f"with_{name}")).fill_nan(None).cast(pl.Float32)
-            for name in NUTRIENTS
+            for name in STORED_NUTRIENTS
         },
     )
     return words.conclude(step, profiles, "top_foods")
@@ -60,14 +60,14 @@ def _summed() -> dict[str, pl.Expr]:
     return {
         "size": pl.col("incomplete").is_not_null(),
         **{slot: pl.col("slot").eq_missing(slot) for slot in SLOTS},
-        **{name: pl.when(is_complete(name)).then(name).otherwise(0) for name in NUTRIENTS},
-        **{f"with_{name}": is_complete(name) for name in NUTRIENTS},
+        **{name: pl.when(is_complete(name)).then(name).otherwise(0) for name in STORED_NUTRIENTS},
+        **{f"with_{name}": is_complete(name) for name in STORED_NUTRIENTS},
     }
 
 
 def _count_shard(step: Step, shard: str) -> tuple[Sparse, np.ndarray]:
     """For each meal word, how many of its meals hold each food word, and the sums of `_summed`."""
-    meals = step["meals"].read("meals", shard, ["slot", "incomplete", "_foods", *NUTRIENTS])
+    meals = step["meals"].read("meals", shard, ["slot", "incomplete", "_foods", *STORED_NUTRIENTS])
     index = words.read_shard(step, shard, "_centroid")["_centroid"].to_numpy()
     count = len(load_vocabulary(step["meal_centroids"]))
     members = membership(index.clip(0), count, (index != NO_WORD).astype(np.float32)).tocsr()

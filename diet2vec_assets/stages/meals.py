@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from diet2vec_assets.foods import energy
 from diet2vec_assets.hierarchy.arrays import (
     Flags,
     Floats,
@@ -14,26 +15,23 @@ from diet2vec_assets.hierarchy.arrays import (
     to_lists,
 )
 from diet2vec_assets.hierarchy.slots import slots
-from diet2vec_assets.layout import (
-    DAY_KEY,
-    KCAL_PER_GRAM,
-    MACRO_RATIOS,
-    MACROS,
-    MEAL_KEY,
-    NUTRIENTS,
-)
+from diet2vec_assets.layout import DAY_KEY, MEAL_KEY, RATIOS, STORED_NUTRIENTS
 from diet2vec_assets.stages import shared
-from diet2vec_assets.stages.eaten import NO_FOOD, with_amounts
+from diet2vec_assets.stages.eaten import NO_FOOD, Pantry, with_amounts
 from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Build, Check, Report, digest
 
 PLAUSIBLE_KCAL = (500, 5000)
+# A day's RATIOS columns first hold its kcal from each source, which these turn into shares.
+_KCAL = [*map(pl.col, RATIOS)]
+SHARES = (*energy.shares(_KCAL), energy.total(_KCAL))
 
 
-def is_complete(*nutrients: str) -> pl.Expr:
-    """Whether every entry of a meal or day has these nutrients."""
-    return pl.col("incomplete") & sum(1 << NUTRIENTS.index(name) for name in nutrients) == 0
+def is_complete(nutrient: str) -> pl.Expr:
+    """Whether every entry of a meal or day has this nutrient."""
+    no_gaps = pl.col("incomplete") & (1 << STORED_NUTRIENTS.index(nutrient)) == 0
+    return no_gaps & pl.col(nutrient).is_not_null() if nutrient == "alcohol_g" else no_gaps
 
 
 def is_implausible(all_known: pl.Expr) -> pl.Expr:
@@ -96,8 +94,10 @@ def _form_shard(step: Step, shard: str) -> None:
     unknown = int((rows["food_id"].is_not_null() & (rows[NUMBER] == NO_FOOD)).sum())
     made_from = lacking if unknown else complete
     keys = [key for key in MEAL_KEY if rows[key].null_count() < len(rows)]
-    meals = _meals(rows, amounts, keys)
-    days = _days(meals)
+    order, starts = _group(rows.select(keys))
+    meals = _meals(rows, amounts, order, starts)
+    parts = shared.once(Pantry, foods).energy_parts(rows, amounts)
+    days = _days(meals, _summing(order, starts) @ parts)
     timed = int((meals["meal"].is_null() & meals["time"].is_not_null()).any())
     draft.write("meals", meals, shard, made_from, keys=keys, unknown_foods=unknown, timed=timed)
     draft.write("days", days, shard, made_from, implausible=int(days["implausible"].sum()))
@@ -142,21 +142,23 @@ def _summing(order: Ints, starts: Ints) -> Sparse:
 
 def _known_sums(groups: Sparse, amounts: Floats) -> pl.DataFrame:
     """Each nutrient's sum of what is known, null where nothing is, and a bit for each with gaps."""
-    sums = np.ascontiguousarray((groups @ amounts).T[: len(NUTRIENTS)], np.float32)
+    sums = np.ascontiguousarray((groups @ amounts).T[: len(STORED_NUTRIENTS)], np.float32)
     incomplete = np.zeros(groups.shape[0], np.int16)
     for column, gaps in enumerate(np.isnan(sums)):
-        if gaps.any():
+        # Most sources never state alcohol, and that alone leaves nothing incomplete.
+        is_alcohol = STORED_NUTRIENTS[column] == "alcohol_g"
+        if gaps.any() and not (is_alcohol and np.isnan(amounts[:, column]).all()):
             rows = np.flatnonzero(gaps)
             some = groups[rows]
             values, starts = amounts[some.indices, column], some.indptr[:-1]
             sums[column, rows] = np.add.reduceat(np.nan_to_num(values), starts, dtype=float)
-            sums[column, rows[np.logical_and.reduceat(np.isnan(values), starts)]] = np.nan
-            incomplete[rows] |= 1 << column
-    return to_columns(sums.T, NUTRIENTS).with_columns(incomplete=incomplete)
+            none_known = np.logical_and.reduceat(np.isnan(values), starts)
+            sums[column, rows[none_known]] = np.nan
+            incomplete[rows[~none_known] if is_alcohol else rows] |= 1 << column
+    return to_columns(sums.T, STORED_NUTRIENTS).with_columns(incomplete=incomplete)
 
 
-def _meals(rows: pl.DataFrame, amounts: Floats, keys: list[str]) -> pl.DataFrame:
-    order, starts = _group(rows.select(keys))
+def _meals(rows: pl.DataFrame, amounts: Floats, order: Ints, starts: Ints) -> pl.DataFrame:
     groups = _summing(order, starts)
     meals = rows.select(*MEAL_KEY, "time")[order[starts].astype(np.uint32)]
     if rows["time"].null_count() < len(rows):
@@ -172,24 +174,15 @@ def _meals(rows: pl.DataFrame, amounts: Floats, keys: list[str]) -> pl.DataFrame
     )
 
 
-def _days(meals: pl.DataFrame) -> pl.DataFrame:
+def _days(meals: pl.DataFrame, energy_parts: Floats) -> pl.DataFrame:
+    """`energy_parts` has each meal's kcal from each source."""
     starts = run_starts(meals.select(DAY_KEY))
     groups = _summing(np.arange(len(meals)), starts)
-    # A day's ratios come from those of its meals in which every entry has all three macros.
-    energy = (
-        groups
-        @ meals.select(
-            pl.when(is_complete(*MACROS)).then(pl.col(name) * kcal).otherwise(0)
-            for name, kcal in KCAL_PER_GRAM.items()
-        ).to_numpy()
-    )
-    with np.errstate(invalid="ignore"):
-        ratios = (energy / energy.sum(axis=1, keepdims=True)).astype(np.float32)
+    gaps = np.bitwise_or.reduceat(meals["incomplete"].to_numpy(), starts)
+    sums = _known_sums(groups, meals.select(STORED_NUTRIENTS).to_numpy())
     days = meals.select(DAY_KEY)[starts].with_columns(
         pl.Series("meals", np.diff(groups.indptr), pl.Int32),
-        *_known_sums(groups, meals.select(NUTRIENTS).to_numpy()).with_columns(
-            incomplete=np.bitwise_or.reduceat(meals["incomplete"].to_numpy(), starts)
-        ),
-        *to_columns(ratios, MACRO_RATIOS),
+        *sums.with_columns(incomplete=sums["incomplete"].to_numpy() | gaps),
+        *to_columns((groups @ energy_parts).astype(np.float32), RATIOS),
     )
-    return days.with_columns(implausible=is_implausible(is_complete("calories")))
+    return days.with_columns(*SHARES, implausible=is_implausible(is_complete("calories")))

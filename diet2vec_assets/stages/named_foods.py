@@ -7,6 +7,7 @@ import polars as pl
 
 from diet2vec_assets.layout import STORED_NUTRIENTS
 from diet2vec_assets.stages.stage import Step
+from diet2vec_assets.store import older
 from diet2vec_assets.store.database import connect, query, read_parquet
 from diet2vec_assets.store.parquet import write_parquet
 
@@ -57,7 +58,8 @@ def named_foods(step: Step, listed: pl.DataFrame) -> pl.DataFrame | None:
     with connect(step.scratch) as connection:
         connection.register("listed", listed)
         for files in parts:
-            connection.execute(f"CREATE OR REPLACE VIEW entries AS FROM {read_parquet(files)}")
+            entries = older.relation("entries", files)
+            connection.execute(f"CREATE OR REPLACE VIEW entries AS FROM {entries}")
             found.append(query(connection, NAMED_FOODS, {"people": PEOPLE_FOR_A_PUBLIC_NAME}))
         everyone = read_parquet(step["entries"].paths("entries"))
         few = f"SELECT DISTINCT user_id FROM {everyone} LIMIT {PEOPLE_FOR_A_PUBLIC_NAME}"

@@ -109,7 +109,8 @@ def _far_share(step: Step) -> float:
     """The share of items far from their word: of all, or of those added since training if more."""
     draft, model = step.draft, step[f"{_level(step)}_centroids"].version
     items, far = draft.total(step.name, "worded"), draft.total(step.name, "far")
-    start = draft.previous.facts.get("at_training", {}) if draft.previous else {}
+    previous = draft.previous or step.context.published.get(step.name)
+    start = previous.facts.get("at_training", {}) if previous else {}
     if start.get("model") != model:
         start = {"model": model, "items": items, "far": far}
     draft.facts["at_training"] = start

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from diet2vec_assets.store import older
 from diet2vec_assets.store.parquet import write_parquet
 
 MANIFEST = "manifest.json"
@@ -97,11 +98,10 @@ class Build:
     def read(
         self, table: str, shard: str = WHOLE, columns: Sequence[str] | None = None
     ) -> pl.DataFrame:
-        wanted = list(columns) if columns else None
-        return pl.read_parquet(self.path(table, shard), columns=wanted, glob=False)
+        return older.scan(table, [self.path(table, shard)]).select(columns or pl.all()).collect()
 
     def scan(self, table: str) -> pl.LazyFrame:
-        return pl.scan_parquet(self.paths(table), glob=False)
+        return older.scan(table, self.paths(table))
 
     def total(self, table: str, count: str = "rows") -> Any:
         return sum(record[count] for record in self.shards[table].values())

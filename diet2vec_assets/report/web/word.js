@@ -40,19 +40,21 @@ const byShare = (links) => [...links].sort((a, b) => b.share - a.share);
 const people = (dots) => dots.map(([fat, carbs]) => ({ fat, carbs }));
 
 function dietSections(word, chart) {
-  const [fat, carbs, protein] = word.macros.map(Math.round);
+  const shares = ["fat", "carbs", "protein", "alcohol"].flatMap((source, i) =>
+    word.energy[i] === null ? [] : `${Math.round(word.energy[i])}% ${source}`,
+  );
   const datasets = {
     everyone: people(atlas.levels.diet.everyone),
     members: people(word.members),
-    marked: [{ fat: word.macros[0], carbs: word.macros[1], label: "" }],
+    marked: [{ fat: word.energy[0], carbs: word.energy[1], label: "" }],
   };
   const params = [{ name: "colour", value: word.colour }];
   const drawn = word.members.length < word.size ? ` ${word.members.length} members are drawn.` : "";
   return [
     word.members.length > 0 &&
       section(
-        "Members by daily macro ratios",
-        `The ring is their average: ${fat}% fat, ${carbs}% carbs, ${protein}% protein. ` +
+        "Members by shares of energy",
+        `The ring is their average day: ${shares.join(", ")}. ` +
           `Everyone is in grey.${drawn}`,
         chart({ ...atlas.charts.triangle, datasets, params }),
       ),

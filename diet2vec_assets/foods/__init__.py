@@ -1,0 +1,1 @@
+"""What a food is. Whatever two features both need to know about food lives here."""
