@@ -10,6 +10,7 @@ from diet2vec_assets.layout import DAY_KEY
 from diet2vec_assets.sources.source import SCHEMAS
 from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.stages.shards import bucket_of, month_of
+from diet2vec_assets.store import older
 from diet2vec_assets.store.builds import Build
 
 MOST_ENTRIES = 600_000
@@ -26,7 +27,7 @@ def _read(
 
     def scan(table: str) -> pl.LazyFrame:
         paths = [builds[table].path(table, shard) for shard in shards]
-        return pl.scan_parquet(paths, glob=False).filter(whose)
+        return older.scan(table, paths).filter(whose)
 
     meals, words = pl.collect_all(
         [scan("meals").select(MEAL_COLUMNS), scan("meal_words").select(meal_word="word")]

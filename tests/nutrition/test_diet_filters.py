@@ -75,7 +75,9 @@ def test_an_allergen_also_leaves_out_what_may_hide_it():
 
 
 def test_alcohol_baby_food_and_supplements_are_not_for_everyone():
-    names = ["Root beer", "Red wine", "Pears, baby food", "Whey protein", "Baby spinach", "Negroni"]
+    names = ["Root beer", "Red wine", "Pears, baby food", "Whey protein", "Baby spinach", "Gibson"]
     foods = pl.DataFrame({"food_name": names, "calories": [80.0] * 5 + [200.0]})
-    foods = foods.with_columns(fat_g=0.0, carbs_g=20.0, protein_g=0.0)
+    foods = foods.with_columns(fat_g=0.0, carbs_g=20.0, protein_g=0.0, alcohol_g=0.0)
+    stated = foods.head(1).with_columns(food_name=pl.lit("Eggnog"), alcohol_g=2.0)
+    foods = pl.concat([foods, stated])
     assert foods.filter(for_everyone())["food_name"].to_list() == ["Root beer", "Baby spinach"]

@@ -66,7 +66,7 @@ def test_a_diet_words_dots_are_its_members(atlas, module_home):
 def test_links_lead_from_a_diet_to_its_meals_to_their_foods_and_back(visit, atlas):
     page = visit(atlas)
     title, names = page.locator("#word h2"), []
-    expect(page.locator("#word figure svg")).to_contain_text("protein, % of energy")
+    expect(page.locator("#word figure svg")).to_contain_text("protein and alcohol, %")
     for level in ("meal", "food"):
         names.append(title.inner_text())
         page.locator(f"#word a[href^='#{level}/']").first.click()

@@ -1,0 +1,76 @@
+"""A home from before alcohol was stored.
+
+Commit 11264d5 built `home_before_alcohol.zip` from `diaries.write(months=["2024-01"])` and a file
+in which each meat eater has 600 kcal of lager a day, and then named diet word 1 "Ours".
+"""
+
+import shutil
+import zipfile
+from pathlib import Path
+
+import diaries
+import pytest
+
+from diet2vec_assets.layout import RATIOS
+from diet2vec_assets.pipeline.graph import CORE, STAGES
+from diet2vec_assets.store.home import Home
+
+LAGER_ALCOHOL_KCAL = 600 - 4 * 52 - 4 * 6
+
+
+@pytest.fixture
+def older(tmp_path):
+    with zipfile.ZipFile(Path(__file__).with_name("home_before_alcohol.zip")) as archive:
+        archive.extractall(tmp_path / "older")
+    Home(tmp_path / "older").repair()
+    return tmp_path / "older"
+
+
+def models(home):
+    builds = Home(home).published()
+    return [builds[name].folder for name in CORE if STAGES[name].trained]
+
+
+def check_alcohol(home):
+    for person in diaries.query(home, "FROM diets").to_dicts():
+        kcal = LAGER_ALCOHOL_KCAL * (diaries.way_of(person["user_id"]) == "meat")
+        assert person["alcohol_ratio"] == pytest.approx(kcal / person["calories"], abs=0.005)
+        assert sum(person[ratio] for ratio in RATIOS) == pytest.approx(1)
+
+
+def test_it_answers_before_any_run_and_shows_shares_of_all_energy(older, cli, tmp_path):
+    for word in cli("words", "diet", "--json", "--home", older).json:
+        assert word["fat_ratio"] == pytest.approx(9 * word["fat_g"] / word["calories"], abs=0.01)
+        assert word["alcohol_ratio"] is None and word["alcohol_g"] is None
+    for command in (
+        ("status",),
+        ("swap", "rice"),
+        ("recommend", "person-002"),
+        ("assign", older / "input" / "drinks.csv"),
+        ("groups", "--protein", 40),
+        ("report", "--user", "person-002", "--out", tmp_path / "page.html"),
+        ("export", tmp_path / "results"),
+    ):
+        result = cli(*command, "--home", older)
+        assert result.status == 0, (command, result.err)
+
+
+def test_forget_rebuilds_it_without_its_files_or_new_models(older, cli):
+    before = models(older)
+    shutil.rmtree(older / "input")
+    result = cli("forget", "person-002", "--home", older)
+    assert result.status == 0, result.err
+    people = diaries.query(older, "SELECT DISTINCT user_id FROM entries")["user_id"]
+    assert len(people) == len(diaries.query(older, "FROM diets")) == 9
+    assert Home(older).published()["entries"].scan("entries").collect()["alcohol_g"].count() == 0
+    assert models(older) == before
+    check_alcohol(older)
+
+
+def test_a_run_brings_it_up_to_date_under_the_same_words_and_names(older, build):
+    before = diaries.words(older), models(older)
+    build(older)
+    assert (diaries.words(older), models(older)) == before
+    names = diaries.query(older, "SELECT name FROM diet_word_profiles ORDER BY word")["name"]
+    assert names[0] == "Ours"
+    check_alcohol(older)
