@@ -9,7 +9,7 @@ SHARE_COLOURS = {
     "fat": COLOURS[0],
     "carbs": COLOURS[1],
     "protein": COLOURS[2],
-    "alcohol": "#5c3a1e",
+    "alcohol": "#96683c",
 }
 VERDICT_COLOURS = {"stable": COLOURS[1], "doubtful": COLOURS[0], "unstable": COLOURS[2]}
 FONT = "system-ui, -apple-system, 'Segoe UI', Roboto, 'Liberation Sans', Arial, sans-serif"

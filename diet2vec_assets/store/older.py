@@ -29,7 +29,8 @@ _SHARED = {
 COLUMNS = {
     **dict.fromkeys(("entries", "_listed", "foods"), _AS_READ),
     **dict.fromkeys(("meals", "food_word_profiles", "meal_word_profiles"), _SUMMED),
-    **dict.fromkeys(("days", "diets", "diet_word_profiles"), _SHARED),
+    **dict.fromkeys(("days", "diets"), _SHARED | {"_energy": f"CAST({_ENERGY} AS REAL)"}),
+    "diet_word_profiles": _SHARED,
 }
 
 

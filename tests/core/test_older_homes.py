@@ -13,6 +13,9 @@ import pytest
 
 from diet2vec_assets.layout import RATIOS
 from diet2vec_assets.pipeline.graph import CORE, STAGES
+from diet2vec_assets.settings import Settings
+from diet2vec_assets.stages.runner import run_stage
+from diet2vec_assets.stages.stage import Context
 from diet2vec_assets.store.home import Home
 
 LAGER_ALCOHOL_KCAL = 600 - 4 * 52 - 4 * 6
@@ -53,6 +56,13 @@ def test_it_answers_before_any_run_and_shows_shares_of_all_energy(older, cli, tm
     ):
         result = cli(*command, "--home", older)
         assert result.status == 0, (command, result.err)
+
+
+def test_its_days_can_be_summarised_again_as_outcomes_do(older, tmp_path):
+    builds = Home(older).published()
+    diets = run_stage(STAGES["diets"], Context(Settings()), builds, tmp_path)
+    calories = [build.scan("diets").collect()["calories"] for build in (diets, builds["diets"])]
+    assert calories[0].equals(calories[1])
 
 
 def test_forget_rebuilds_it_without_its_files_or_new_models(older, cli):
