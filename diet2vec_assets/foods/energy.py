@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from diet2vec_assets.foods.drinks import names_a_drink
+from diet2vec_assets.foods.alcohol import names_a_drink
 from diet2vec_assets.layout import KCAL_PER_GRAM, KCAL_PER_GRAM_OF_ALCOHOL, RATIOS
 
 CALORIES = pl.col("calories")

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from diet2vec_assets.foods.drinks import mentions_alcohol
+from diet2vec_assets.foods.alcohol import mentions_alcohol
 from diet2vec_assets.foods.energy import macro_energy, states_alcohol
 from diet2vec_assets.nutrition.composition import outweighed
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import polars as pl
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.layout import KCAL_PER_GRAM, MACROS, STORED_NUTRIENTS
+from diet2vec_assets.layout import KCAL_PER_GRAM, KCAL_PER_GRAM_OF_ALCOHOL, MACROS, STORED_NUTRIENTS
 from diet2vec_assets.sources.audit import FLAGGED, REPAIRED, SET_ASIDE, Notes
 from diet2vec_assets.sources.columns import Column
 from diet2vec_assets.sources.mapping import flag
@@ -30,7 +30,6 @@ MOST_IN_A_GRAM = {
     "sodium_mg": 1000,
 }
 LOOKS_LIKE_KJ = "energy looks like kJ"
-KCAL_PER_GRAM_OF_ALCOHOL = 7
 ROWS_TO_JUDGE_A_UNIT = 3
 # The median of a column per kcal, over rows that have any. Real diaries give about 1 and 0.1.
 PLAUSIBLE_PER_KCAL = {"sodium_mg": (0.005, 200), "cholesterol_mg": (0.002, 20)}

@@ -72,7 +72,7 @@ def _words(level: str, grain: str, *inputs: str, optional: tuple[str, ...] = ())
 INPUTS = [
     _input("entries", "entries:load", "One row a diary entry, in the plain layout."),
     _input("food_tables", "side_tables:load_foods", "One row a food that a food table lists."),
-    _input("users", "side_tables:load_users", "One row a person, with what is known of them."),
+    _input("users", "users:load_users", "One row a person, with what is known of them."),
     _input("weights", "side_tables:load_weights", "One row a weigh-in."),
 ]
 

@@ -62,7 +62,7 @@ class Census:
         if self.pantry:
             entry, amounts = self.pantry.as_eaten(entry)
             unlisted = unlisted.filter(entry[NUMBER] == NO_FOOD)
-            rows = rows.with_columns(to_columns(amounts[:, :9], STORED_NUTRIENTS[:9]))
+            rows = rows.with_columns(to_columns(amounts[:, :-1], STORED_NUTRIENTS))
         ids, has_name = unlisted["food_id"], unlisted["food_name"].is_not_null()
         self.named.append(ids.filter(has_name).drop_nulls().hash().unique())
         self.unnamed.append(ids.filter(~has_name).drop_nulls().hash().value_counts())

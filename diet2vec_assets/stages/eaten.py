@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from diet2vec_assets.foods import energy
-from diet2vec_assets.foods.drinks import names_a_drink
+from diet2vec_assets.foods.alcohol import names_a_drink
 from diet2vec_assets.hierarchy.arrays import Floats, Ints, to_columns
 from diet2vec_assets.layout import (
     DAY_KEY,

@@ -7,10 +7,13 @@ import polars as pl
 
 from diet2vec_assets.sources.audit import AUDIT_SCHEMA, FLAGGED, REPAIRED, SET_ASIDE, Tally
 from diet2vec_assets.sources.reader import read
+from diet2vec_assets.sources.sheet import LINE
 from diet2vec_assets.sources.source import Source
 from diet2vec_assets.stages.repeats import note_days
 from diet2vec_assets.stages.stage import Step
-from diet2vec_assets.store.builds import Check, Report, merged_key_types
+from diet2vec_assets.store.builds import Check, Report, digest, merged_key_types
+
+SOURCE = "\0source"
 
 
 def kept_rows(step: Step, number: int, source: Source, tally: Tally) -> Iterator[pl.DataFrame]:
@@ -94,3 +97,41 @@ def _most_rows_kept(sources: Sequence[Source], tallies: Sequence[Tally]) -> Chec
             )
             return Check(False, message, source.sheet.name)
     return Check(True, "Most rows of every file were kept.")
+
+
+def read_whole(step: Step, sources: list[Source]) -> tuple[list[pl.DataFrame], list[Tally]]:
+    """One frame for each source that has rows."""
+    frames, tallies = [], [Tally() for _ in sources]
+    for number, source in enumerate(sources):
+        if batches := list(kept_rows(step, number, source, tallies[number])):
+            rows = pl.concat(batches, how="diagonal_relaxed").cast({LINE: pl.Int64})
+            frames.append(rows.with_columns(pl.lit(number).alias(SOURCE)))
+    return frames, tallies
+
+
+def audit_rows(
+    step: Step,
+    sources: list[Source],
+    tallies: list[Tally],
+    number: int,
+    rows: pl.DataFrame,
+    *,
+    action: str,
+    reason: str,
+) -> None:
+    """Record what befell some of a source's rows once all of them had been read."""
+    source, lines = sources[number], rows[LINE]
+    wanted = pl.col(LINE).cast(pl.Int64).is_in(lines.implode())
+    raw = pl.concat((batch.filter(wanted) for batch in source.sheet.batches()), how="diagonal")
+    raw = raw.unique(LINE)
+    audit = rows.select(
+        table=pl.lit(source.table),
+        action=pl.lit(action),
+        reason=pl.lit(reason),
+        file=pl.lit(source.sheet.name),
+        line=LINE,
+        text=lines.replace_strict(raw[LINE], source.sheet.original_text(raw)),
+        _user_id="user_id" if "user_id" in rows else None,
+    ).cast(pl.Schema(AUDIT_SCHEMA))
+    step.draft.write("audit", audit, f"{number:06}-{digest(reason)}")
+    tallies[number].count(-len(audit) if action == SET_ASIDE else 0, audit)

@@ -6,8 +6,9 @@ from pathlib import Path
 import duckdb
 import polars as pl
 
+from diet2vec_assets.store import older
 from diet2vec_assets.store.builds import VECTOR, Build, merged_key_types
-from diet2vec_assets.store.database import connect, identifier, read_parquet
+from diet2vec_assets.store.database import connect, identifier
 
 CATALOGUE = "diet2vec.duckdb"
 PRIVATE = "_"  # starts the name of a table or column that only the pipeline reads
@@ -38,7 +39,7 @@ def view_queries(builds: Mapping[str, Build]) -> dict[str, str]:
 
     queries = {}
     for table, paths in files.items():
-        schema = pl.scan_parquet(paths[0], glob=False).collect_schema()
+        schema = older.scan(table, paths).collect_schema()
         hidden = unused if "date" in schema and "day" in schema else set()
         columns = [
             shown(name) for name in schema if not name.startswith(PRIVATE) and name not in hidden
@@ -46,7 +47,7 @@ def view_queries(builds: Mapping[str, Build]) -> dict[str, str]:
         if f"{VECTOR}0" in schema:
             dimensions = (name for name in schema if name.startswith(VECTOR))
             columns.append(f"array_value({', '.join(dimensions)}) AS vector")
-        queries[table] = f"SELECT {', '.join(columns)} FROM {read_parquet(paths)}"
+        queries[table] = f"SELECT {', '.join(columns)} FROM {older.relation(table, paths)}"
     return queries
 
 

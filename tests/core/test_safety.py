@@ -10,7 +10,6 @@ import polars as pl
 import pytest
 from diaries import query, stored, words
 
-from diet2vec_assets.errors import Refusal
 from diet2vec_assets.store.home import Home
 
 COMMAND = [sys.executable, "-m", "diet2vec_assets.cli"]

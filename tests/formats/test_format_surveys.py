@@ -100,6 +100,18 @@ def test_a_users_table_gets_plain_names_and_numbers(write, tmp_path, tmp_path_fa
     ]
 
 
+def test_a_users_table_has_one_decimal_mark(write, tmp_path, tmp_path_factory):
+    write("foods.csv", "food_name,calories", "Bun,140")
+    rows = ["a\t44\t1.800\t70,5", "b\t#VALUE!\t900\t9", "c\t9\t\t120"]
+    write("people.tsv", "user_id\tage\ttarget\tweight_kg", *rows)
+    users = users_of(tmp_path, tmp_path_factory.mktemp("builds"))
+    assert users["age", "target", "weight_kg"].rows() == [
+        (44, 1800, 70.5),
+        (None, 900, 9),
+        (9, None, 120),
+    ]
+
+
 def test_cycles_that_share_people_are_refused(tmp_path, load):
     write_cycle(tmp_path, "{}_J", 93_704, "Roll")
     write_cycle(tmp_path, "P_{}", 109_263, "Roll", suffix="PP")
