@@ -15,6 +15,7 @@ from diet2vec_assets.store.columns import Column, columns_of, flattened, select,
 from diet2vec_assets.store.database import identifier
 
 MOST_CELLS = 20_000_000
+STATA_RELEASE = 14  # writes format 118. The default, 119, opens only in Stata/MP
 ALL_IDS = {"user_id": "diets", "food_id": "foods"}
 LABEL_BYTES, VALUE_LABEL_BYTES, NAME_LENGTH = 80, 120, 32
 RESERVED = r"byte|double|float|if|in|int|long|str\d+|strL|using|with|\d.*|_.*|"
@@ -33,6 +34,7 @@ def write(
         pyreadstat.write_dta(
             rows,
             str(file.with_stem(file.stem + suffix)),
+            version=STATA_RELEASE,
             file_label=_cut(codebook.about(table), LABEL_BYTES - 1),
             column_labels=[_cut(codebook.meaning(table, c.source), LABEL_BYTES) for c in columns],
             variable_value_labels={name: labels for name, labels in values.items() if labels},
@@ -69,6 +71,8 @@ def _parts(
 def _storable(connection: duckdb.DuckDBPyConnection, table: str, column: Column) -> Column:
     if column.type in ("FLOAT", "DOUBLE"):
         return column._replace(sql=f"CASE WHEN isfinite({column.sql}) THEN {column.sql} END")
+    if column.type == "VARCHAR":  # the writer fails on a null among strings of over 2,044 bytes
+        return column._replace(sql=f"coalesce({column.sql}, '')")
     if column.type == "BIGINT":
         # A merge needs an id to have one type, so the table of all those ids decides.
         listing = ALL_IDS.get(column.name, table)
