@@ -1,7 +1,5 @@
 """The one error that users are meant to see."""
 
-from collections.abc import Sequence
-
 
 class Refusal(Exception):
     """A request that cannot be met, in words that name the cause.
@@ -19,9 +17,6 @@ class Refusal(Exception):
         return f"{self.place}: {self.cause}" if self.place else self.cause
 
 
-def unknown_user(user: str | int, known: Sequence[str]) -> Refusal:
-    from rapidfuzz import fuzz, process
-
-    near = process.extract(str(user), known, scorer=fuzz.ratio, processor=str.lower, limit=5)
-    nearest = ", ".join(name for name, *_ in near)
-    return Refusal("There is no such user.", f"{user} (the nearest ids are {nearest})")
+def unknown_user(user: str | int, known: object = None) -> Refusal:
+    """It suggests no id, since that would name another person."""
+    return Refusal("There is no such user. Check the id's spelling: 007 is not 7.", str(user))

@@ -44,10 +44,9 @@ class People:
 
     def row(self, user: str | int) -> int:
         """A person's row in every table of diets."""
-        ids = self._all["user_id"]
-        if (row := ids.index_of(str(user))) is not None:
+        if (row := self._all["user_id"].index_of(str(user))) is not None:
             return row
-        raise unknown_user(user, ids.to_list())
+        raise unknown_user(user)
 
     def person(self, user: str | int, shelf: Shelf) -> Person:
         user, last, bucket = self._all.row(self.row(user))

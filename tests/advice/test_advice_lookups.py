@@ -30,13 +30,13 @@ def test_a_loose_name_finds_its_food_and_says_which(advisor, typed, meant):
     assert advisor.similar(typed)["for_food_id"][0] == advisor.food(typed)["food_id"][0]
 
 
-def test_unknown_foods_and_users_get_the_nearest_names(advisor, eaters):
+def test_an_unknown_food_gets_the_nearest_names_but_an_unknown_user_nobody(advisor, eaters):
     with pytest.raises(Refusal, match=r"nearest names are: .*(?i:banana)"):
         advisor.similar("bxnxnx")
     with pytest.raises(Refusal) as refusal:
         advisor.recommend(eaters[0] + "x")
-    assert eaters[0] in str(refusal.value).split("nearest")[1]
-    assert eaters[0] not in refusal.value.cause
+    assert refusal.value.place == eaters[0] + "x"
+    assert not any(user in refusal.value.cause for user in eaters)
 
 
 def test_similar_foods_are_of_a_kind_and_in_order(advisor, stored):

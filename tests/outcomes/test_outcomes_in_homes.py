@@ -168,7 +168,7 @@ def test_edited_templates_take_effect_and_faulty_ones_are_refused(cli, typed_hom
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["messages", "1190"], "nearest ids are 110, 119"),
+        (["messages", "1190"], "1190: There is no such user"),
         (["messages", "--diet-word", "99"], "Nobody has diet word 99"),
         (["outcomes", "age"], "no users table"),
         (["outcomes", "--cutoff", "soon"], "write a date"),
