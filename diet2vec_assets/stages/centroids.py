@@ -13,12 +13,14 @@ from diet2vec_assets.hierarchy.sizes import ITEMS, word_count
 from diet2vec_assets.hierarchy.succession import succeed
 from diet2vec_assets.hierarchy.vocabulary import Vocabulary
 from diet2vec_assets.layout import KEYS
+from diet2vec_assets.sources.text import tidy_ids
 from diet2vec_assets.stages import vectors
 from diet2vec_assets.stages.shards import sample
 from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Build, Check, Report
 
 FAR_QUANTILE = 0.95
+ID_COLUMNS = ("user_id", "food_id", "occasion")
 
 
 def load_vocabulary(build: Build) -> Vocabulary:
@@ -74,6 +76,7 @@ def variance_explained(mean_squared_distance: float, variance: float) -> float:
 def _inherit_ids(
     step: Step, level: str, vocabulary: Vocabulary, keys: pl.DataFrame, index: Ints
 ) -> tuple[Vocabulary, pl.DataFrame]:
+    """Without the published words, which other data is not given, every id is new."""
     published, history_table = step.context.published, f"{level}_word_history"
     old, old_words = published.get(step.name), published.get(f"{level}_words")
     members = pl.DataFrame(schema={"old": pl.Int32, "new": pl.Int64})
@@ -82,12 +85,15 @@ def _inherit_ids(
     if old is not None and not old.report.skipped:
         history = [old.read(history_table)]
         before = load_vocabulary(old)
-        if np.array_equal(before.centroids, vocabulary.centroids):
+        if old_words is not None and np.array_equal(before.centroids, vocabulary.centroids):
             return before, history[0]
         old_ids, first_free = before.ids, history[0]["word"].to_numpy().max() + 1
         if old_words is not None:
+            # Version 0.1 may have stored the id 4 as 4.0.
+            ids_in_keys = pl.col(key for key in keys.columns if key in ID_COLUMNS)
             members = (
                 old_words.scan(f"{level}_words")
+                .with_columns(ids_in_keys.map_batches(tidy_ids, pl.String, is_elementwise=True))
                 .join(keys.with_columns(new=index).lazy(), on=keys.columns, nulls_equal=True)
                 .select("new", old="word")
                 .drop_nulls()
