@@ -22,8 +22,8 @@ from diet2vec_assets.stages.centroids import load_vocabulary
 from diet2vec_assets.stages.food_profiles import times_logged
 from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.stages.stage import Context
-from diet2vec_assets.store import destination
-from diet2vec_assets.store.builds import Build
+from diet2vec_assets.store import outputs
+from diet2vec_assets.store.builds import Build, content_digest, digest
 from diet2vec_assets.store.catalogue import with_input_keys
 from diet2vec_assets.store.database import connect
 from diet2vec_assets.store.export import WRITERS
@@ -31,6 +31,7 @@ from diet2vec_assets.store.forgotten import Forgotten
 from diet2vec_assets.store.home import Home
 
 Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+TABLES = [f"{level}_words" for level in LEVELS]
 
 
 @dataclass(frozen=True)
@@ -50,28 +51,23 @@ class Assignment:
 
     def write(self, folder: str | os.PathLike[str], file_format: str = "parquet") -> list[Path]:
         """The `*_words` files, as `export` writes them. None is left half written."""
-        folder = Path(folder)
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder, prefix=".") as drafts:
-            with connect(Path(drafts)) as connection:
-                for table in (f"{level}_words" for level in LEVELS):
-                    if len(rows := getattr(self, table)):
-                        connection.register(table, rows)
-                        file = Path(drafts, f"{table}.{file_format}")
-                        WRITERS[file_format](connection, table, file)
-            return destination.deliver(Path(drafts), folder, ())
+        if file_format not in WRITERS:
+            raise Refusal(f"There is no format {file_format!r}. Choose from: {', '.join(WRITERS)}.")
+        tables = {table: getattr(self, table) for table in TABLES if len(getattr(self, table))}
 
+        def fill(drafts: Path) -> None:
+            with connect(drafts) as connection:
+                for table, rows in tables.items():
+                    connection.register(table, rows)
+                    WRITERS[file_format](connection, table, drafts / f"{table}.{file_format}")
 
-def check_folder(folder: Path, home: Home, paths: Sequence[Path]) -> None:
-    """Refuse a place for results that would change the home, or hide a diary from it."""
-    destination.check(home, folder)
-    if folder.resolve() in ((path if path.is_dir() else path.parent).resolve() for path in paths):
-        raise Refusal("This folder holds the input. Write the words to another.", str(folder))
+        origin = digest([*map(content_digest, tables.values())])
+        return outputs.write_folder(folder, outputs.ASSIGNMENT, fill, origin, (f".{file_format}",))
 
 
 def assign(home: Home, paths: Paths, reading: Mapping[str, Any] | None = None) -> Assignment:
     """`reading` changes the home's settings for reading files, such as `date_order`."""
-    stored, state = ensure(home, *(f"{level}_words" for level in LEVELS)), home.state()
+    stored, state = ensure(home, *TABLES), home.state()
     settings = remembered_settings(home).changed(reading or {})
     listed = [paths] if isinstance(paths, str | os.PathLike) else paths
     files = [Path(path).expanduser() for path in listed]

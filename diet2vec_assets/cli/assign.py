@@ -16,12 +16,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    from diet2vec_assets.advice.assignment import assign, check_folder
+    from diet2vec_assets.advice.assignment import TABLES, assign
+    from diet2vec_assets.store import outputs
     from diet2vec_assets.store.home import Home
 
     home = Home(options.home)
     if options.out:
-        check_folder(options.out, home, options.paths)
+        names = [f"{table}.{options.format}" for table in TABLES]
+        inputs = [*home.inputs(), *options.paths]
+        outputs.check_folder(options.out, outputs.ASSIGNMENT, names, inputs)
     reading = setting_changes(options, home.state().settings.get("columns", {}))
     result = assign(home, options.paths, reading)
     files = result.write(options.out, options.format) if options.out else []

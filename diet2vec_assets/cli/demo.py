@@ -13,13 +13,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(options: argparse.Namespace) -> None:
     from diet2vec_assets.sources.demo import write_demo
+    from diet2vec_assets.sources.demo.generate import FILES
 
     if options.people < 1 or options.seed < 0:
         raise Refusal("The demo needs at least one person, and a seed of 0 or more.")
-    if options.folder.exists() and any(options.folder.iterdir()):
+    # Beside other tables, the simulated people would be read as part of the same diary.
+    if any(path.name not in FILES for path in options.folder.expanduser().glob("[!.]*")):
         raise Refusal("This folder is not empty.", str(options.folder))
-    write_demo(options.folder, people=options.people, seed=options.seed)
+    files = write_demo(options.folder, people=options.people, seed=options.seed)
     if options.json:
-        print_json(sorted(options.folder.iterdir()))
+        print_json(files)
     else:
         print(f"Wrote simulated diaries in the plain layout to {options.folder}.")

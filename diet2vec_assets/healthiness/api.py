@@ -9,14 +9,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-import duckdb
 import polars as pl
 
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.healthiness.scorer import Scorer
 from diet2vec_assets.pipeline.session import ensure
+from diet2vec_assets.store import outputs
 from diet2vec_assets.store.builds import FILES, Build
 from diet2vec_assets.store.catalogue import with_input_keys
+from diet2vec_assets.store.database import connect
 from diet2vec_assets.store.export import WRITERS
 from diet2vec_assets.store.home import Home
 
@@ -76,14 +77,15 @@ class Study:
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """The tables as CSV, and the plots."""
-        out = Path(folder).expanduser()
-        out.mkdir(parents=True, exist_ok=True)
-        with duckdb.connect() as connection:
+        outputs.write_folder(folder, outputs.STUDY, self._write)
+
+    def _write(self, folder: Path) -> None:
+        with connect(folder) as connection:
             for name, table in self.tables.items():
                 connection.register(name, table)
-                WRITERS["csv"](connection, name, out / f"{name}.csv")
+                WRITERS["csv"](connection, name, folder / f"{name}.csv")
         for name, plot in self.plots.items():
-            (out / name).write_bytes(plot)
+            (folder / name).write_bytes(plot)
 
 
 def healthiness_study(home: Place = "data", *, settings: Changes = None) -> Study:

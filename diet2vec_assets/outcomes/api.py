@@ -6,7 +6,6 @@ Keyword `settings` are the home's settings, such as `cutoff="2025-04-01"`. The h
 import logging
 import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -18,6 +17,7 @@ from diet2vec_assets.outcomes.results import CHURN, WEIGHT_CHANGE
 from diet2vec_assets.outcomes.templates import BUILT_IN, RISKS
 from diet2vec_assets.outcomes.timeline import NotPredictable
 from diet2vec_assets.pipeline.session import ensure, remembered_settings
+from diet2vec_assets.store import outputs
 from diet2vec_assets.store.builds import Build
 from diet2vec_assets.store.catalogue import with_input_keys
 from diet2vec_assets.store.home import Home
@@ -88,11 +88,7 @@ def why_no_churn_risk(home: Folder = "data") -> str:
 
 def write_templates(path: Folder) -> None:
     """Copy the built-in templates to a new file, to edit and use as `message_templates`."""
-    try:
-        with Path(path).expanduser().open("xb") as file:
-            file.write(BUILT_IN.read_bytes())
-    except FileExistsError:
-        raise Refusal("This file exists, and is left as it is.", str(path)) from None
+    outputs.write_file(path, outputs.TEMPLATES, BUILT_IN.read_bytes())
 
 
 def _built(folder: Folder, settings: Mapping[str, Any], *assets: str) -> dict[str, Build]:
@@ -120,7 +116,7 @@ def _check_columns(names: Sequence[str], users: Build) -> None:
 
 def _check_users(wanted: Sequence[str], known: Sequence[str]) -> None:
     for user in sorted({*wanted} - {*known}):
-        raise unknown_user(user, known)
+        raise unknown_user(user)
 
 
 def _table(build: Build, table: str) -> pl.DataFrame:

@@ -12,15 +12,22 @@ import polars as pl
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.pipeline.freshness import consistent
 from diet2vec_assets.pipeline.graph import CORE, DEFAULT, STAGES
-from diet2vec_assets.pipeline.session import Session, open_session
+from diet2vec_assets.pipeline.session import Session, open_session, remembered_settings
 from diet2vec_assets.report.stages import ATLAS_FILE
-from diet2vec_assets.sources.text import tidy
+from diet2vec_assets.settings import Settings
+from diet2vec_assets.sources.source import SCHEMAS, conform
+from diet2vec_assets.sources.text import tidy_ids
 from diet2vec_assets.stages import INPUTS
 from diet2vec_assets.stages.entries import write_shard
+from diet2vec_assets.stages.inspection import inspect
 from diet2vec_assets.stages.runner import seal
+from diet2vec_assets.store import outputs
 from diet2vec_assets.store.builds import Build, Draft, Report
-from diet2vec_assets.store.forgotten import TELLING_COLUMNS, Forgotten
+from diet2vec_assets.store.forgotten import Forgotten
 from diet2vec_assets.store.home import Home
+
+# The stored tables that have a plain table's columns, to which an upgrade may add.
+PLAIN_TABLES = {"entries": "entries", "_listed": "foods"}
 
 
 @dataclass(frozen=True)
@@ -33,38 +40,69 @@ class Removal:
 def forget(home: str | os.PathLike[str], user_id: str | int) -> Removal:
     """Rebuild from what is stored, less this person, and delete every other build.
 
-    It reads no source file. If it is cut short, running it again finishes it.
+    It needs no source file. If it is cut short, running it again finishes it.
     """
-    store, user = Home(home), tidy(pl.Series([user_id])).item()
+    store, user = Home(home), tidy_ids(pl.Series([user_id])).item()
     if user is None:
         raise Refusal("Give the id of the person to forget.")
     if not store.state().latest:
         raise Refusal(f"Nothing is stored in {store.path}.")
-    with open_session(store) as session:
+    person = Forgotten(hashes=(Forgotten().hash(user),))
+    sources = remembered_settings(store).paths
+    with open_session(store, _without_their_paths(store, person)) as session:
         state = store.state()
         salt = state.salt or secrets.token_hex(16)
         hashes = sorted({*state.forgotten, Forgotten(salt).hash(user)})
         store.save(replace(state, salt=salt, forgotten=hashes))
-        removed = _scrub_inputs(session, Forgotten(salt, tuple(hashes)))
+        outputs.adopt(store.path / ATLAS_FILE, outputs.ATLAS, store.attached(ATLAS_FILE))
+        outputs.remove(store.path, outputs.ATLAS)
+        dropped = {*sources} - {*session.context.settings.paths}
+        removed = _scrub_inputs(session, Forgotten(salt, tuple(hashes)), dropped)
         kept = _rebuild(session)
         store.save(replace(store.state(), latest=kept, published=kept, retired={}))
-        (store.path / ATLAS_FILE).unlink(missing_ok=True)
-    paths = session.context.settings.paths
+        _scrub_history(store, person)
     return Removal(
         dict(removed),
-        [str(store.path / path) for path in paths],
+        [str(store.path / path) for path in sources],
         [name for name in CORE if name not in kept],
     )
 
 
-def _scrub_inputs(session: Session, forgotten: Forgotten) -> Counter[str]:
+def _without_their_paths(home: Home, person: Forgotten) -> dict[str, list[Path]]:
+    """A change of settings that drops the paths which are named after them, and hold only them."""
+    settings = remembered_settings(home)
+    paths = [home.path / path for path in settings.paths]
+    others = [p for p in paths if not (person.named_in(p.name) and _is_all(person, p, settings))]
+    return {"paths": others} if 0 < len(others) < len(paths) else {}  # no path means the demo
+
+
+def _is_all(person: Forgotten, path: Path, settings: Settings) -> bool:
+    try:
+        found = inspect([path], settings, person)
+    except Refusal:
+        return False
+    return bool(found["forgotten"]) and not any(found["rows"].values())
+
+
+def _scrub_history(home: Home, person: Forgotten) -> None:
+    """Dagster's history holds no diary, but it does hold the paths typed in its launchpad."""
+    files = home.run_history.parent.glob(f"{home.run_history.name}*")
+    if any(b'"paths": [' in file.read_bytes() for file in files):
+        from diet2vec_assets.pipeline.launch import delete_runs  # Dagster is slow to import
+
+        delete_runs(home, lambda path: person.named_in(Path(path).name))
+
+
+def _scrub_inputs(session: Session, forgotten: Forgotten, dropped: set[str]) -> Counter[str]:
     removed = Counter[str]()
     session.pinned = [stage.name for stage in INPUTS]
     for name in session.pinned:
         if (build := session.builds.get(name)) and build.is_whole():
             draft = Draft(Path(tempfile.mkdtemp(dir=session.scratch)), build)
             report = _copy_without(forgotten, build, draft, removed)
-            recipe = build.recipe | {"forgotten": len(forgotten.hashes)}
+            paths = [path for path in build.recipe["settings"]["paths"] if path not in dropped]
+            settings = build.recipe["settings"] | {"paths": paths}
+            recipe = build.recipe | {"forgotten": len(forgotten.hashes), "settings": settings}
             session.keep(seal(name, draft, report, recipe, {}))
     return removed
 
@@ -75,17 +113,23 @@ def _copy_without(
     draft.facts = build.facts
     for table, shards in build.shards.items():
         for shard, record in shards.items():
-            scan = pl.scan_parquet(build.path(table, shard), glob=False)
-            probe = scan.select(pl.selectors.by_name(TELLING_COLUMNS, require_all=False)).collect()
-            if not (count := len(probe) - len(forgotten.remove_from(probe))):
+            scan, plain = (
+                pl.scan_parquet(build.path(table, shard), glob=False),
+                PLAIN_TABLES.get(table),
+            )
+            is_current = not plain or scan.collect_schema().names() == [*SCHEMAS[plain]]
+            probe = (scan.select("user_id", "date") if table == "entries" else scan).collect()
+            rest = forgotten.remove_from(probe)
+            if is_current and rest.equals(probe):
                 draft.reuse(table, shard, record["digest"])
                 continue
-            removed[table] += count
-            rest = forgotten.remove_from(scan.collect())
+            removed += Counter({table: len(probe) - len(rest)})
             if table != "entries":
-                draft.write(table, rest, shard)
+                draft.write(table, conform(rest, plain) if plain else rest, shard)
             elif len(rest):
-                write_shard(draft, shard, rest)
+                part = Draft(draft.folder, None)  # so that it cannot reuse the old shard
+                write_shard(part, shard, forgotten.remove_from(scan.collect()))
+                draft.absorb(part)
     if build.asset not in build.shards:
         return build.report
     if build.asset not in draft.shards:

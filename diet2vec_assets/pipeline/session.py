@@ -1,15 +1,17 @@
 """One turn at changing a home: build assets, then publish those that belong together."""
 
 import logging
+import os
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from diet2vec_assets.errors import Refusal
+from diet2vec_assets.layout import LEVELS
 from diet2vec_assets.pipeline.freshness import (
     FILES_CHANGED,
     Freshness,
@@ -19,6 +21,7 @@ from diet2vec_assets.pipeline.freshness import (
 )
 from diet2vec_assets.pipeline.graph import CORE, STAGES, required
 from diet2vec_assets.settings import Settings
+from diet2vec_assets.stages.other_data import is_other_data
 from diet2vec_assets.stages.runner import run_stage
 from diet2vec_assets.stages.stage import Context, Mapper
 from diet2vec_assets.store.builds import Build
@@ -28,6 +31,11 @@ from diet2vec_assets.threads import in_threads
 
 if TYPE_CHECKING:
     from diet2vec_assets.sources.inventory import Inventory
+
+OTHER_DATA = "this is other data, which gets new words"
+UPGRADED = "diet2vec was upgraded"
+# In a model's recipe: how many people had been forgotten when it was trained.
+TRAINED_WITHOUT = "trained_without"
 
 log = logging.getLogger("diet2vec")
 
@@ -39,14 +47,18 @@ def remembered_settings(home: Home) -> Settings:
 def _with_stored_paths(changes: Mapping[str, Any] | None, home: Home) -> dict[str, Any]:
     """Paths become absolute, or relative to the home if inside it, so that it can be moved."""
 
-    def stored(text: str) -> str:
+    def stored(text: str | os.PathLike[str]) -> str:
         path = Path(text).expanduser().resolve()
+        if any(path.is_relative_to(folder.resolve()) for folder in home.own_folders()):
+            cause = "Input cannot be in the home's builds, scratch or dagster folder. Move it out."
+            raise Refusal(cause, str(text))
         return str(path.relative_to(home.path) if path.is_relative_to(home.path) else path)
 
     changes = dict(changes or {})
     for key in {key for stage in STAGES.values() for key in stage.files if changes.get(key)}:
         value = changes[key]
-        changes[key] = stored(value) if isinstance(value, str) else sorted({*map(stored, value)})
+        is_one = isinstance(value, str | os.PathLike)
+        changes[key] = stored(value) if is_one else sorted({*map(stored, value)})
     return changes
 
 
@@ -77,14 +89,14 @@ class Session:
         self.error: Exception | None = None
 
     def _take_inventory(self) -> "Inventory":
-        from diet2vec_assets.sources.demo import write_demo
+        from diet2vec_assets.sources.demo.generate import fill
         from diet2vec_assets.sources.inventory import take_inventory
 
         settings = self.context.settings
         paths = [self.home.path / path for path in settings.paths]
         if not paths:
             paths = [self.scratch / "demo"]
-            write_demo(paths[0])
+            fill(paths[0])
             return take_inventory(paths, Settings())
         inventory = take_inventory(paths, settings, self.home.own_folders())
         self.unrecognised = inventory.unrecognised
@@ -112,15 +124,49 @@ class Session:
         for parent in required(name):
             self._update(parent, seen, asked=False)
         reason = self.freshness.why_stale(name, self.builds)
+        if STAGES[name].trained and name not in self.seconds:
+            reason = self._why_train_again(name, reason)
         # The diary is read again only when that is asked for.
         may_wait = reason == FILES_CHANGED and name in CORE and not asked
         if name in self.forced or (reason and not may_wait):
             self.forced.discard(name)
             self._materialize(name)
 
+    @cached_property
+    def _is_other_data(self) -> bool:
+        """Asked only for a model, by when the entries and foods are built."""
+        return is_other_data(self.context.published, self.builds)
+
+    def _why_train_again(self, name: str, reason: str) -> str:
+        """Also logs it where the user did not ask for it."""
+        published = self.context.published
+        if name not in published or published[name].report.skipped:
+            return reason
+        if self._is_other_data and (reason or self.builds[name] == published[name]):
+            reason = OTHER_DATA
+        # Upgraded foods are numbered anew, which no model outlasts.
+        elif reason and any(
+            published[asset].recipe["revision"] != STAGES[asset].revision
+            for asset in (name, "foods")
+        ):
+            reason = UPGRADED
+        if reason in (OTHER_DATA, UPGRADED):
+            log.info("%s: training again, because %s", name, reason)
+        return reason
+
+    def _context_for(self, name: str) -> Context:
+        """Other data's ids say nothing of who was in which word, so it is not shown those."""
+        if not (STAGES[name].trained and self._is_other_data):
+            return self.context
+        words = [f"{level}_words" for level in LEVELS]
+        shown = {asset: b for asset, b in self.context.published.items() if asset not in words}
+        return replace(self.context, published=shown)
+
     def _materialize(self, name: str) -> None:
         started, builds = time.monotonic(), usable(name, self.builds)
         recipe, previous = self.freshness.recipe(name), self.builds.get(name)
+        if STAGES[name].trained:
+            recipe[TRAINED_WITHOUT] = len(self.context.forgotten.hashes)
         if previous and (
             previous.report.skipped
             or not previous.is_whole()
@@ -129,7 +175,7 @@ class Session:
             previous = None
         build = run_stage(
             STAGES[name],
-            self.context,
+            self._context_for(name),
             builds,
             self.scratch,
             previous=previous,
@@ -159,7 +205,15 @@ class Session:
             facts = {name: self.builds[name].facts for name in whole}
             ids = {name: facts[name]["last_id"] for name in whole if "last_id" in facts[name]}
             state = replace(state, last_word_ids=state.last_word_ids | ids)
-            self.home.save(replace(state, published=whole, retired=state.published))
+            retired = {} if self._replaces_a_model_of_the_forgotten(whole) else state.published
+            self.home.save(replace(state, published=whole, retired=retired))
+
+    def _replaces_a_model_of_the_forgotten(self, folders: Mapping[str, str]) -> bool:
+        return any(
+            build.recipe.get(TRAINED_WITHOUT, 0) < len(self.context.forgotten.hashes)
+            for name, build in self.context.published.items()
+            if name in CORE and STAGES[name].trained and folders.get(name) != build.folder.name
+        )
 
 
 def _identity(build: Build) -> tuple[Any, ...]:
@@ -175,12 +229,12 @@ def open_session(
     mapper: Mapper = in_threads,
 ) -> Iterator[Session]:
     """Lock a home. After a refusal it is as it was; after any other end, it keeps what is done."""
-    Settings().changed(
-        _with_stored_paths(changes, home)
-    )  # invalid settings should not even create the home
+    changes = _with_stored_paths(changes, home)
+    Settings().changed(changes)  # invalid settings should not even create the home
     with home.locked(patience):
         start = home.state()
-        settings = remembered_settings(home).changed(_with_stored_paths(changes, home))
+        settings = remembered_settings(home).changed(changes)
+        home.check_catalogue()
         home.clean()
         with home.scratch() as scratch:
             session = Session(home, settings, scratch, mapper)

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 import requests
-from filelock import FileLock
 from tqdm import tqdm
 
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.sources.transport import RECORD_BYTES, SIGNATURE
+from diet2vec_assets.store import outputs
 
 CDC = "https://wwwn.cdc.gov/Nchs/Data/Nhanes/Public"
 TABLES = ("DEMO", "BMX", "DRXFCD", "DR1IFF", "DR2IFF")
@@ -40,38 +40,32 @@ def fetch_nhanes(
     """The cycle's files in `folder`. Those that are already there are not downloaded again."""
     if cycle not in CYCLES:
         raise Refusal(f"There is no such NHANES cycle. Choose one of: {', '.join(CYCLES)}.")
-    folder.mkdir(parents=True, exist_ok=True)
     paths = [folder / f"{name}.xpt" for name in CYCLES[cycle]]
-    with FileLock(folder / ".fetch.lock"):
-        for path in paths:
-            if not _is_transport_file(path):
-                _download(f"{base.rstrip('/')}/{cycle[:4]}/DataFiles/{path.name}", path, pause)
+    missing = [outputs.check_file(p, outputs.DOWNLOAD) for p in paths if not _is_transport_file(p)]
+    for path in missing:
+        with outputs.drafting(path, outputs.DOWNLOAD) as draft:
+            _download(f"{base.rstrip('/')}/{cycle[:4]}/DataFiles/{path.name}", draft, pause)
     return paths
 
 
 def _is_transport_file(path: Path) -> bool:
-    if not path.exists() or path.stat().st_size % RECORD_BYTES:
+    if not path.is_file() or path.stat().st_size % RECORD_BYTES:
         return False
     with path.open("rb") as file:
         return file.read(len(SIGNATURE)) == SIGNATURE
 
 
 def _download(url: str, path: Path, pause: Callable[[float], None]) -> None:
-    part = path.with_name(f".{path.name}.part")
-    try:
-        for seconds in (*PAUSES, None):
-            try:
-                _try_once(url, part, path.name)
-                part.replace(path)
-                return
-            except _Interrupted as fault:
-                if seconds is None:
-                    cause = f"The download failed {len(PAUSES) + 1} times: {fault}."
-                    raise Refusal(f"{cause} Run the command again to go on.", url) from None
-                log.info("%s: %s. Trying again in %d s.", path.name, fault, seconds)
-                pause(seconds)
-    finally:
-        part.unlink(missing_ok=True)
+    for seconds in (*PAUSES, None):
+        try:
+            _try_once(url, path, path.name)
+            return
+        except _Interrupted as fault:
+            if seconds is None:
+                cause = f"The download failed {len(PAUSES) + 1} times: {fault}."
+                raise Refusal(f"{cause} Run the command again to go on.", url) from None
+            log.info("%s: %s. Trying again in %d s.", path.name, fault, seconds)
+            pause(seconds)
 
 
 def _try_once(url: str, part: Path, name: str) -> None:

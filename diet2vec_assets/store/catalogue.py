@@ -1,16 +1,30 @@
 """The relations that users query: one view for each table of a set of builds."""
 
+import logging
+import os
+import shutil
 from collections.abc import Mapping
+from itertools import count
 from pathlib import Path
 
 import duckdb
 import polars as pl
 
+from diet2vec_assets.errors import Refusal
 from diet2vec_assets.store.builds import VECTOR, Build, merged_key_types
 from diet2vec_assets.store.database import connect, identifier, read_parquet
+from diet2vec_assets.store.names import BUILDS, CATALOGUE, CATALOGUE_LOG
+from diet2vec_assets.store.outputs import OWNER_ONLY_FILE
 
-CATALOGUE = "diet2vec.duckdb"
 PRIVATE = "_"  # starts the name of a table or column that only the pipeline reads
+# For each object in a database, whether it is a view of builds.
+ARE_OURS = f"""
+SELECT regexp_matches(sql, '{BUILDS}.*hive_partitioning') FROM duckdb_views() WHERE NOT internal
+UNION ALL SELECT false FROM duckdb_tables()
+UNION ALL SELECT false FROM duckdb_functions() WHERE NOT internal
+"""
+
+log = logging.getLogger("diet2vec")
 
 
 def integer_keys(builds: Mapping[str, Build]) -> list[str]:
@@ -59,6 +73,39 @@ def replace_catalogue(home: Path, builds: Mapping[str, Build], scratch: Path) ->
     """Swap in a new file, so that a notebook with the old one open blocks nothing."""
     with connect(scratch, scratch / CATALOGUE) as connection:
         create_views(connection, builds)
-    # A notebook's write-ahead log belongs to the old file and would spoil the new one.
-    (home / f"{CATALOGUE}.wal").unlink(missing_ok=True)
+    (scratch / CATALOGUE).chmod(OWNER_ONLY_FILE)
+    if has_users_work(home, scratch):
+        _set_aside(home)
     (scratch / CATALOGUE).replace(home / CATALOGUE)
+
+
+def has_users_work(home: Path, scratch: Path) -> bool:
+    """Whether someone added to the catalogue. Another file under its name is refused."""
+    file = home / CATALOGUE
+    are_ours = _objects(file, scratch) if os.path.lexists(file) else []
+    if are_ours and not any(are_ours):
+        raise Refusal("This is not diet2vec's catalogue. Move it, or use another home.", str(file))
+    # Only a notebook that wrote leaves a write-ahead log.
+    return not all(are_ours) or os.path.lexists(home / CATALOGUE_LOG)
+
+
+def _objects(file: Path, scratch: Path) -> list[bool]:
+    if file.is_symlink() or not file.is_file():
+        return [False]
+    copy = Path(shutil.copyfile(file, scratch / "copy.duckdb"))  # a notebook may have it locked
+    try:
+        with connect(scratch, copy) as connection:
+            return [is_ours for (is_ours,) in connection.execute(ARE_OURS).fetchall()]
+    except duckdb.Error:
+        return [False]
+    finally:
+        copy.unlink()
+
+
+def _set_aside(home: Path) -> None:
+    names = (f"yours-{number}.duckdb" for number in count(1))
+    name = next(name for name in names if not any(home.glob(f"{name}*")))
+    for old, new in ((CATALOGUE, name), (CATALOGUE_LOG, f"{name}.wal")):
+        if os.path.lexists(home / old):
+            (home / old).rename(home / new)
+    log.warning("What you added to %s is now in %s, beside it.", CATALOGUE, name)

@@ -7,11 +7,21 @@ from typing import Any
 import duckdb
 import polars as pl
 
+from diet2vec_assets.errors import Refusal
+
 MEMORY_LIMIT = "1500MB"
+
+
+def check_path(path: Path) -> None:
+    """DuckDB takes a ? in a database's path for the start of a query, and misplaces its log."""
+    if "?" in str(path.resolve()):
+        raise Refusal("DuckDB cannot write a database under a path with a ?. Rename the folder.")
 
 
 def connect(spill: Path, file: Path | None = None) -> duckdb.DuckDBPyConnection:
     """A connection that stays under the memory limit, spills to `spill` and downloads nothing."""
+    if file:
+        check_path(file)
     connection = duckdb.connect(
         str(file or ":memory:"),
         config={

@@ -2,7 +2,6 @@
 
 import logging
 import re
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,11 +9,12 @@ import duckdb
 import polars as pl
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.store import codebook, destination, stata, word2vec
-from diet2vec_assets.store.catalogue import CATALOGUE
+from diet2vec_assets.store import codebook, outputs, stata, word2vec
+from diet2vec_assets.store.builds import digest
 from diet2vec_assets.store.columns import Column, columns_of, flattened, select, table_names
-from diet2vec_assets.store.database import identifier, literal
+from diet2vec_assets.store.database import check_path, identifier, literal
 from diet2vec_assets.store.home import Home
+from diet2vec_assets.store.names import CATALOGUE
 
 FORMATS = ("parquet", "csv", "dta", "duckdb")
 CODEBOOK = "codebook"
@@ -32,22 +32,26 @@ def export(home: Home, folder: Path, file_format: str, *, vectors: bool = False)
     """Write one file a table, or one standalone database. No file is left half written."""
     if file_format not in FORMATS:
         raise Refusal(f"There is no format {file_format!r}. Choose from: {', '.join(FORMATS)}.")
-    destination.check(home, folder)
-    with home.connect() as connection:
+    if file_format == "duckdb":
+        check_path(folder)
+    builds = home.published()
+    with home.connect(builds) as connection:
         tables = [
             table
             for table in table_names(connection)
             if table not in RAW_TABLES and (vectors or not table.endswith("_vectors"))
         ]
-        # This spares a long export that could not be kept. `deliver` has the last word.
-        destination.check_names(folder, [f"{table}.{file_format}" for table in tables])
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder, prefix=".") as temporary:
-            drafts = Path(temporary)
+        names = [CATALOGUE] if file_format == "duckdb" else [f"{t}.{file_format}" for t in tables]
+        outputs.check_folder(folder, outputs.EXPORT, [*names, f"{CODEBOOK}.csv"], home.inputs())
+
+        def fill(drafts: Path) -> None:
             _write_tables(connection, tables, drafts, file_format)
             if vectors:
-                word2vec.write(connection, home.published(), drafts)
-            return destination.deliver(drafts, folder, (f".{file_format}", word2vec.SUFFIX))
+                word2vec.write(connection, builds, drafts)
+
+        origin = digest({name: build.version for name, build in builds.items()})
+        endings = (f".{file_format}", word2vec.SUFFIX)
+        return outputs.write_folder(folder, outputs.EXPORT, fill, origin, endings)
 
 
 def _write_tables(

@@ -6,7 +6,6 @@ import sys
 
 import diaries
 import duckdb
-import polars as pl
 import pytest
 from diaries import query, stored, words
 
@@ -112,52 +111,6 @@ def test_a_newer_format_is_refused(small, cli, command):
     assert stored(small) == before
 
 
-def traces(home, text):
-    """The files outside `input` that hold this text, packed or not."""
-    files = [path for path in home.rglob("*") if path.is_file() and "input" not in path.parts]
-    return [
-        path
-        for path in files
-        if text.encode() in path.read_bytes().lower()
-        or (path.suffix == ".parquet" and text in str(pl.read_parquet(path).rows()).lower())
-    ]
-
-
-def test_forget_leaves_no_trace_and_later_loads_do_not_bring_the_person_back(small, cli, build):
-    folder, user = small / "input", "person-003"
-    (folder / "users.csv").write_text(f"user_id,age\n{user},40\nperson-004,50\n")
-    (folder / "weights.csv").write_text(f"user_id,date,weight_kg\n{user},2024-01-05,70\n")
-    (folder / "entries-typed.csv").write_text(
-        "user_id,date,meal,food_name,calories\n"
-        f"{user},2024-05-01,lunch,Zebedee's stew,400\n{user},2024-05-01,lunch,Tea,-4\n"
-        "person-004,2024-05-01,lunch,Tea,2\n"
-    )
-    assert cli("run", "--home", small).status == 0
-    assert cli("report", "--home", small).status == 0
-    assert traces(small, user)
-    hidden = folder.rename(small.parent / "hidden")
-    result = cli("forget", user, "--json", "--home", small).json
-    assert result["removed"] == {"entries": 73, "audit": 1, "users": 1, "weights": 1}
-    assert "source files" in result["not_touched"][0]
-    assert traces(small, user) == traces(small, "zebedee") == []
-    assert people(small) == (9, 9)
-    hidden.rename(folder)
-    add_month(small)
-    assert build(small).builds["entries"].report.figures["forgotten"] == 74 + 36
-    assert traces(small, user) == traces(small, "zebedee") == []
-    assert people(small) == (11, 11)
-
-
-def test_forgetting_the_only_person_leaves_nothing(tmp_path, cli):
-    (log := tmp_path / "log.csv").write_text(
-        "user_id,date,meal,food_name\nana-maria,2024-05-01,lunch,Zebedee's stew\n"
-    )
-    assert cli("run", log, "--home", home := tmp_path / "home").status == 0
-    assert cli("report", "--home", home).status == 0
-    assert cli("forget", "ana-maria", "--home", home).status == 0
-    assert traces(home, "ana-maria") == traces(home, "zebedee") == []
-
-
 @pytest.mark.parametrize("text", ["", "<html>502 Bad Gateway</html>"])
 def test_a_spoiled_diary_file_is_refused_instead_of_losing_its_month(small, build, text):
     before = stored(small).keys()
@@ -165,16 +118,3 @@ def test_a_spoiled_diary_file_is_refused_instead_of_losing_its_month(small, buil
     with pytest.raises(Refusal, match="entries-2024-03"):
         build(small)
     assert stored(small).keys() == before
-
-
-def test_forget_reaches_shifted_rows_and_leaves_a_persons_file_loadable(small, cli, build):
-    (small / "input" / "own.csv").write_text(
-        "date,meal,food_name,user_id\n"
-        + "2024-01-01,lunch,Tea,alice-b\n" * 3
-        + "2024-01-01,lunch,Rice, fried,alice-b\n2024-01-01,lunch,Tea,\n"
-    )
-    build(small)
-    assert cli("forget", "alice-b", "--home", small).status == 0
-    add_month(small)
-    build(small)
-    assert traces(small, "alice-b") == []

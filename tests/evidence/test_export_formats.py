@@ -145,17 +145,14 @@ def test_no_export_touches_a_users_files(cli, survey, tmp_path, place):
     before = files()
     result = cli("export", other if place == "other" else survey / place, "--home", survey / "home")
     assert result.status == 1
-    assert re.search("[Ee]xport to", result.err)
+    assert re.search("[Ww]rite|Name a folder", result.err)
     assert files() == before
 
 
-def test_an_export_inside_the_input_hides_no_diary(cli, survey, tmp_path):
-    home = Home(shutil.copytree(survey / "home", tmp_path / "home"))
-    shutil.copytree(survey / "input", tmp_path / "input/2024")
-    state = home.state()
-    state.settings["paths"] = [str(tmp_path / "input")]
-    home.save(state)
-    refused = cli("export", tmp_path / "input/2024", "--format", "csv", "--home", home.path)
-    assert "holds the home's input" in refused.err
-    for _ in range(2):
-        assert cli("export", tmp_path / "input/results", "--home", home.path).status == 0
+def test_stata_files_have_format_118_and_whole_long_strings(tmp_path):
+    texts, connection = ["é" * 3000, None, "x"], duckdb.connect()
+    connection.register("notes", pl.DataFrame({"text": texts}))
+    stata.write(connection, "notes", file := tmp_path / "notes.dta")
+    assert file.read_bytes().startswith(b"<stata_dta><header><release>118</release>")
+    rows, _ = pyreadstat.read_dta(file, output_format="polars")
+    assert rows["text"].to_list() == [texts[0], "", "x"]

@@ -238,7 +238,7 @@ def test_refusals_leave_files_alone(cli, odd_home, tmp_path):
         (("--user", "person-1", "--out", odd_home / "p.html"), "cannot go in the home"),
         (("--user", "nobody", "--out", tmp_path / "p.html"), "nobody"),
         (("--out", tmp_path), "is a folder"),
-        (("--out", diary), "is not a page"),
+        (("--out", diary), "must end in .html"),
         (("--home", tmp_path / "none"), "diet2vec run"),
     ):
         result = cli("report", "--home", odd_home, *arguments)

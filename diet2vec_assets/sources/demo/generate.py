@@ -1,5 +1,6 @@
 """Assemble the demo's four tables and write them."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,18 +12,26 @@ from diet2vec_assets.sources.demo.menu import NUTRIENTS, SLOTS, read_menu
 from diet2vec_assets.sources.demo.people import make_people, make_weights, to_date
 from diet2vec_assets.sources.demo.variants import make_foods
 from diet2vec_assets.sources.demo.ways import read_ways
+from diet2vec_assets.store import outputs
 
 # Tastes are a table of people by options; blocks keep it small in a large demo.
 PEOPLE_PER_BLOCK = 1000
 
+FILES = ("entries.parquet", "foods.parquet", "users.parquet", "weights.parquet", "README.md")
 README = """\
 These food diaries are simulated: no real person ate, logged or weighed any of this.
 The food catalogue is model-written and approximate, and is not for nutritional advice.
 """
 
 
-def write_demo(folder: Path, *, people: int = 600, seed: int = 0) -> None:
+def write_demo(folder: Path, *, people: int = 600, seed: int = 0) -> list[Path]:
     """Write simulated diaries in the plain layout. Equal arguments give equal bytes."""
+    outputs.check_folder(folder, outputs.DEMO, FILES)
+    return outputs.write_folder(folder, outputs.DEMO, partial(fill, people=people, seed=seed))
+
+
+def fill(folder: Path, *, people: int = 600, seed: int = 0) -> None:
+    """`write_demo` for a new folder of diet2vec's own."""
     tables = simulate(people=people, seed=seed)
     tables["foods"] = tables["foods"].drop("catalogue_name")
     folder.mkdir(parents=True, exist_ok=True)
