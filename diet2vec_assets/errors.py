@@ -17,6 +17,6 @@ class Refusal(Exception):
         return f"{self.place}: {self.cause}" if self.place else self.cause
 
 
-def unknown_user(user: str | int, known: object = None) -> Refusal:
+def unknown_user(user: str | int) -> Refusal:
     """It suggests no id, since that would name another person."""
     return Refusal("There is no such user. Check the id's spelling: 007 is not 7.", str(user))

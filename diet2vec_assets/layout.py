@@ -26,5 +26,3 @@ SLOTS = ("breakfast", "lunch", "dinner", "snack")
 
 # Starts the id of a food that is known only by its name.
 NAME_ID_PREFIX = "name:"
-# Keeps an export from being read back as input when it lies inside a folder of diaries.
-EXPORT_MARKER = ".diet2vec-export"

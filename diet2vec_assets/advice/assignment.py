@@ -78,7 +78,7 @@ def assign(home: Home, paths: Paths, reading: Mapping[str, Any] | None = None) -
         builds, known = newcomers.encode(stored, context, Path(folder))
         words = {level: _words(level, builds, stored) for level in LEVELS}
         words["food"] = _with_recognition(words["food"], builds, known)
-    warnings = [f"Not a table that diet2vec reads: {name}" for name in inventory.unrecognised]
+    warnings = inventory.warnings()
     return Assignment(
         with_input_keys(words["food"], builds),
         with_input_keys(words["meal"], builds),

@@ -85,7 +85,6 @@ def _print_audit(result: dict[str, Any]) -> None:
         "forgotten": "Rows of people whom this home has forgotten",
     }
     lines = [f"{note}: {result[key]:,}" for key, note in notes.items() if result[key]]
-    lines += [f"A copy of another file, so not read again: {name}" for name in result["copies"]]
     lines += result["warnings"]
     if lines:
         print("\n" + printable("\n".join(lines)))

@@ -52,6 +52,7 @@ def _changes(options: argparse.Namespace) -> dict[str, Any]:
 
 def main(options: argparse.Namespace) -> None:
     from diet2vec_assets.healthiness import api
+    from diet2vec_assets.store import outputs
 
     if bool(options.names) == bool(options.level or options.halos or options.study):
         raise Refusal("Give food names, or else one of --level, --halos and --study.")
@@ -59,6 +60,8 @@ def main(options: argparse.Namespace) -> None:
         raise Refusal("--group and --condition go with food names.")
     if options.out and not options.study:
         raise Refusal("--out goes with --study.")
+    if options.out:
+        outputs.check_folder(options.out, outputs.STUDY)
     home, changes = options.home, _changes(options)
     if options.study:
         _show_study(api.healthiness_study(home, settings=changes), options)

@@ -57,7 +57,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(options: argparse.Namespace) -> None:
     from diet2vec_assets.nutrition import Person, plan
+    from diet2vec_assets.store import outputs
 
+    if options.out:
+        outputs.check_file(options.out, outputs.CHART)
     chart = plan(
         options.goal,
         calories=options.calories,

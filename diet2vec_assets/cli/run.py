@@ -1,6 +1,7 @@
 import argparse
 from typing import TYPE_CHECKING
 
+from diet2vec_assets.cli.columns import print_columns
 from diet2vec_assets.cli.flags import add_settings, setting_changes
 from diet2vec_assets.cli.output import command, print_json, print_table, printable
 from diet2vec_assets.layout import LEVELS
@@ -64,27 +65,39 @@ def main(options: argparse.Namespace) -> None:
     print_outcome(outcome, options, show_words=not options.select)
 
 
+def _warnings(outcome: "Outcome") -> list[str]:
+    reports = {name: outcome.builds[name] for name in outcome.seconds}
+    failed = [
+        f"{name}: {check.message}"
+        for name, build in reports.items()
+        for key, check in build.report.checks.items()
+        if not check.passed and key != "every_file_read"  # the outcome names those files in full
+    ]
+    audited = [
+        f"{name}: {rows:,} {action.replace('_', ' ')}: {reason}."
+        for name, build in reports.items()
+        for action, reasons in build.facts.get("reasons", {}).items()
+        for reason, rows in reasons.items()
+    ]
+    return (
+        failed
+        + audited
+        + ["The audit table has each of those rows."] * bool(audited)
+        + outcome.warnings
+    )
+
+
 def print_outcome(outcome: "Outcome", options: argparse.Namespace, *, show_words: bool) -> None:
     from diet2vec_assets.cli.words import listing
-    from diet2vec_assets.sources.audit import ROUTINE, SET_ASIDE
 
-    warnings = [
-        f"{name}: {check.message}"
-        for name in outcome.seconds
-        for check in outcome.builds[name].report.checks.values()
-        if not check.passed
-    ]
-    warnings += [
-        f"{name}: {rows:,} set aside for: {reason}. The audit table has each row."
-        for name in outcome.seconds
-        for reason, rows in outcome.builds[name].facts.get("reasons", {}).get(SET_ASIDE, {}).items()
-        if reason not in ROUTINE
-    ]
-    warnings += [f"Not a table that diet2vec reads: {name}" for name in outcome.unrecognised]
+    warnings = _warnings(outcome)
     if options.json:
         seconds = {name: round(value, 2) for name, value in outcome.seconds.items()}
-        print_json({"built": seconds, "pending": outcome.pending, "warnings": warnings})
+        result = {"built": seconds, "pending": outcome.pending, "warnings": warnings}
+        print_json(result | {"columns": outcome.columns})
         return
+    if outcome.columns:
+        print_columns(outcome.columns)
     if show_words and not outcome.pending:
         if not outcome.builds["entries"].recipe["settings"]["paths"]:
             print("\nThis is the demo: the diaries are simulated, and the foods model-written.")

@@ -11,10 +11,10 @@ from typing import Any
 
 import polars as pl
 
-from diet2vec_assets.errors import Refusal
 from diet2vec_assets.foods import energy
 from diet2vec_assets.layout import RATIOS, STORED_NUTRIENTS
 from diet2vec_assets.nutrition.targets import ENERGY_TOLERANCE, SHARE_TOLERANCE, Targets
+from diet2vec_assets.store import outputs
 from diet2vec_assets.store.database import connect, identifier
 from diet2vec_assets.store.export import inert
 
@@ -137,6 +137,5 @@ class Chart:
             ".csv": self.to_csv,
             ".json": lambda: json.dumps(self.to_dict(), indent=2),
         }
-        if (suffix := Path(path).suffix.lower()) not in forms:
-            raise Refusal(f"The file's name must end in one of: {', '.join(forms)}.", str(path))
-        Path(path).write_text(forms[suffix](), "utf-8")
+        suffix = outputs.check_file(path, outputs.CHART).suffix.lower()
+        outputs.write_file(path, outputs.CHART, forms[suffix]().encode())

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from diet2vec_assets.errors import Refusal
@@ -19,7 +19,10 @@ class Outcome:
     seconds: dict[str, float]  # for each asset that was computed
     builds: dict[str, Build]  # the latest of every asset
     pending: list[str]  # assets of a plain run that are still stale
-    unrecognised: list[str]  # files in the input folders that were not read
+    # If the files were read:
+    unrecognised: list[str] = field(default_factory=list)  # those that were no table of diet2vec's
+    columns: dict[str, dict[str, str | None]] = field(default_factory=dict)  # header -> read as
+    warnings: list[str] = field(default_factory=list)
 
 
 def run(
@@ -46,7 +49,9 @@ def run(
             materialize(session, names)
     reasons = session.freshness.survey(session.builds)
     pending = [name for name in DEFAULT if reasons[name]]
-    return Outcome(session.seconds, session.builds, pending, session.unrecognised)
+    files = session.inventory
+    read = (files.unrecognised, files.columns(), files.warnings()) if files else ()
+    return Outcome(session.seconds, session.builds, pending, *read)
 
 
 def _plan(session: Session, wanted: list[str]) -> list[str]:

@@ -85,7 +85,7 @@ class Session:
         self.pinned: Collection[str] = ()  # used as they are, even if they are stale
         self.on_built: Callable[[Build, Build | None], None] = lambda build, previous: None
         self.seconds: dict[str, float] = {}
-        self.unrecognised: list[str] = []
+        self.inventory: Inventory | None = None  # once the user's files have been looked at
         self.error: Exception | None = None
 
     def _take_inventory(self) -> "Inventory":
@@ -98,9 +98,8 @@ class Session:
             paths = [self.scratch / "demo"]
             fill(paths[0])
             return take_inventory(paths, Settings())
-        inventory = take_inventory(paths, settings, self.home.own_folders())
-        self.unrecognised = inventory.unrecognised
-        return inventory
+        self.inventory = take_inventory(paths, settings, self.home.own_folders())
+        return self.inventory
 
     def reload_months(self, first: str, last: str) -> None:
         """Limit the next load of entries to these months. A first load takes in every month."""
@@ -144,11 +143,7 @@ class Session:
             return reason
         if self._is_other_data and (reason or self.builds[name] == published[name]):
             reason = OTHER_DATA
-        # Upgraded foods are numbered anew, which no model outlasts.
-        elif reason and any(
-            published[asset].recipe["revision"] != STAGES[asset].revision
-            for asset in (name, "foods")
-        ):
+        elif reason and published[name].recipe["revision"] != STAGES[name].revision:
             reason = UPGRADED
         if reason in (OTHER_DATA, UPGRADED):
             log.info("%s: training again, because %s", name, reason)

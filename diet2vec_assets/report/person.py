@@ -32,8 +32,7 @@ def find(builds: Mapping[str, Build], user: str) -> dict[str, Any]:
     )
     rows = diets.join(words.select("user_id", "word"), on="user_id").collect()
     if rows.is_empty():
-        known = builds["diets"].scan("diets").select("user_id").collect()["user_id"]
-        raise unknown_user(user, known.to_list())
+        raise unknown_user(user)
     return rows.row(0, named=True)
 
 

@@ -52,6 +52,7 @@ class Inventory:
     def warnings(self) -> list[str]:
         """For the terminal, since a file's name may be a person's."""
         return [
+            *(f"A copy of another file, so not read again: {file.name}" for file in self.copies),
             *(f"Not a table that diet2vec reads: {name}" for name in self.unrecognised),
             *(
                 f"No file has the header {header!r} that --column gives."

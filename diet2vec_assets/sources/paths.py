@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.layout import EXPORT_MARKER
 from diet2vec_assets.store.builds import digest
+from diet2vec_assets.store.outputs import written_files
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".xlsx", ".xpt")
 SUFFIXES = (*TABLE_SUFFIXES, ".zip", ".csv.gz", ".tsv.gz")
@@ -32,12 +32,13 @@ def _is_table(path: Path) -> bool:
 
 def _walk(folder: Path, skip: set[Path]) -> Iterator[Path]:
     skip.add(folder)  # a link back up the tree must not loop
+    results = written_files(folder)  # diet2vec's own, which are no input
     for path in folder.iterdir():
-        if is_hidden(path.name) or path.resolve() in skip:
+        if is_hidden(path.name) or path.name in results or path.resolve() in skip:
             continue
         if not path.exists() and (_is_table(path) or not path.suffix[1:].isalpha()):
             raise Refusal("This link leads nowhere. Restore its target, or delete it.", str(path))
-        if path.is_dir() and not (path / EXPORT_MARKER).exists():
+        if path.is_dir():
             yield from _walk(path.resolve(), skip)
         elif path.is_file() and _is_table(path):
             yield path

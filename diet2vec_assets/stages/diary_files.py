@@ -3,7 +3,6 @@
 A file is known by a hash of its path under the input folder, since its name may be a person's.
 """
 
-import re
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -18,6 +17,7 @@ from diet2vec_assets.sources.audit import Tally
 from diet2vec_assets.sources.source import Source
 from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Build, Check, digest
+from diet2vec_assets.store.forgotten import path_terms
 
 OPENING_BYTES = [4**power for power in range(3, 10)]
 NAMES_SHOWN = 5
@@ -102,10 +102,11 @@ def every_file_read(step: Step, people: pl.Series) -> Check:
         return Check(True, "Every file was recognised.")
     named_after_people = any("user_id" in source.constants for source in inventory.sources)
     ids = {user.lower() for user in people}
+    forgotten = step.context.forgotten
     names = [
         name
         for name in (Path(place).name for place in inventory.unrecognised)
-        if not named_after_people and not _holds_an_id(name, ids, step)
+        if not (named_after_people or forgotten.named_in(name) or ids & {*path_terms(name.lower())})
     ]
     shown = f": {', '.join(names[:NAMES_SHOWN])}" if names else ""
     return Check(
@@ -114,13 +115,3 @@ def every_file_read(step: Step, people: pl.Series) -> Check:
         f"there were not read{shown}. `diet2vec check` lists them; the `columns` setting names "
         "other headers.",
     )
-
-
-def _holds_an_id(name: str, ids: set[str], step: Step) -> bool:
-    """Whether any run of its words is an id, present or forgotten."""
-    words = [*re.finditer(r"[^\W_]+", name)]
-    runs = [name[a.start() : b.end()] for i, a in enumerate(words) for b in words[i:]]
-    remembered = step.context.forgotten.remove_from(
-        pl.DataFrame({"user_id": runs}, {"user_id": pl.String})
-    )
-    return len(remembered) < len(runs) or any(run.lower() in ids for run in runs)

@@ -37,7 +37,7 @@ class Forgotten:
 
     def named_in(self, path: str, *, numbers: bool = True) -> bool:
         """Whether a path holds one of the ids. A number there may as well be a month or a part."""
-        return any(run in self for run in _runs(path, PATH_TERM) if numbers or not run.isdecimal())
+        return any(run in self for run in path_terms(path) if numbers or not run.isdecimal())
 
     def remove_from(self, rows: pl.DataFrame) -> pl.DataFrame:
         """The rows of an input table or of the audit, with nothing of these people."""
@@ -83,6 +83,11 @@ class Forgotten:
         worded = cells["text"].str.contains(r"\p{L}")
         found = cells["index"].filter(_where(cells["text"], self.__contains__, worded))
         return pl.int_range(len(text), dtype=pl.UInt32, eager=True).is_in(found.implode())
+
+
+def path_terms(path: str) -> Iterator[str]:
+    """The stretches of a path that could be an id."""
+    return _runs(path, PATH_TERM)
 
 
 def _spellings(text: str) -> set[str]:

@@ -35,16 +35,16 @@ COLUMNS = {
 
 
 def _replacements(table: str, paths: Sequence[Path]) -> dict[str, str]:
-    """Any file may be the older one, since `forget` rewrites only some shards of a diary."""
-    schemas = (pl.scan_parquet(path, glob=False).collect_schema() for path in paths)
-    is_older = table in COLUMNS and any("alcohol_g" not in schema for schema in schemas)
-    return COLUMNS[table] if is_older else {}
+    if (
+        table not in COLUMNS
+        or "alcohol_g" in pl.scan_parquet(paths[0], glob=False).collect_schema()
+    ):
+        return {}
+    return COLUMNS[table]
 
 
 def scan(table: str, paths: Sequence[Path]) -> pl.LazyFrame:
-    rows = pl.scan_parquet(
-        list(paths), glob=False, missing_columns="insert", extra_columns="ignore"
-    )
+    rows = pl.scan_parquet(list(paths), glob=False)
     replaced = _replacements(table, paths)
     return rows.with_columns(pl.sql_expr(sql).alias(name) for name, sql in replaced.items())
 

@@ -13,12 +13,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.layout import EXPORT_MARKER
 from diet2vec_assets.store.names import BUILDS, HOME_MARKER, OWN_NAMES, STATE
 
 PathLike = str | os.PathLike[str]
 
 LEDGER = ".diet2vec-outputs"
+EXPORT_MARKER = ".diet2vec-export"  # what version 0.1 wrote in its place
 OWNER_ONLY_FILE, OWNER_ONLY_FOLDER = 0o600, 0o700
 PAGE = (".html", ".htm")
 FILE_ENDINGS = (*PAGE, ".csv", ".json", ".parquet", ".dta", ".duckdb", ".xlsx", ".zip")

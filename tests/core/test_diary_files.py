@@ -1,5 +1,6 @@
 """Entries never vanish with a file that is spoiled, unreachable or unrecognised."""
 
+import diaries
 import pytest
 from diaries import query, stored
 
@@ -46,3 +47,24 @@ def test_a_new_export_beside_the_old_one_is_stored_once(small, build):
     assert query(small, "SELECT reason, count(*) FROM audit GROUP BY ALL").rows() == [
         ("the same row is in another file", before / 2)
     ]
+
+
+def test_an_export_hides_no_diary_and_is_no_input(small, cli, tmp_path):
+    for person, folder in enumerate(("study/a", "study/b")):
+        (tmp_path / folder).mkdir(parents=True)
+        diaries.entries("2024-01", [person]).write_csv(tmp_path / folder / "log.csv")
+    diaries.foods().write_csv(tmp_path / "study/foods.csv")
+    assert cli("export", tmp_path / "study/b", "--home", small).status == 0
+    result = cli("check", tmp_path / "study", "--json", "--home", small).json
+    assert (result["users"], len(result["files"]), result["unrecognised"]) == (2, 3, [])
+
+
+def test_run_says_what_each_column_was_read_as(small, cli):
+    path = small / "input" / "typed.csv"
+    path.write_text(
+        "User,Date,Meal,Food,kJ,Mood\nAnn,2024-03-09,tea,Bun,lots,3\nann,2024-03-09,tea,Bun,9,3\n"
+    )
+    said = cli("run", "--select", "entries", "--home", small).out
+    assert "kJ as calories\n    Not read: Mood" in said
+    assert "unreadable calories" in said
+    assert "letter case" in said

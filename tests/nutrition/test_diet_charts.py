@@ -172,3 +172,15 @@ def test_what_is_private_unknown_or_for_children_is_left_out(cli, tmp_path):
         dinners(ignore=[])
     with pytest.raises(Refusal, match="for adults"):
         dinners(user="child0")
+
+
+def test_a_chart_replaces_a_chart_but_no_diary_or_home(week, demo_home, tmp_path):
+    (diary := tmp_path / "a.csv").write_text("mine")
+    for path in (diary, demo_home / "state.json"):
+        before = path.read_bytes()
+        with pytest.raises(Refusal):
+            week.save(path)
+        assert path.read_bytes() == before
+    for _ in range(2):
+        week.save(tmp_path / "chart.csv")
+    assert (tmp_path / "chart.csv").read_text("utf-8") == week.to_csv()
