@@ -1,3 +1,7 @@
+ifeq ($(OS),Windows_NT)
+$(error On Windows, run diet2vec in WSL)
+endif
+
 # The first Python on the path that gensim supports.
 SUPPORTED := import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))
 PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11 python; do \
@@ -26,9 +30,10 @@ lint: $(INSTALLED)
 
 setup: $(INSTALLED)
 
+# --prefer-binary, since the newest cryptography has no wheel for an Intel Mac.
 $(INSTALLED): pyproject.toml
 	@test -n "$(PYTHON)" || { echo "diet2vec needs Python 3.11, 3.12 or 3.13."; exit 1; }
 	@echo "Installing into .venv; this takes a minute or two, once."
 	@$(PYTHON) -m venv .venv
-	@$(BIN)/python -m pip install --quiet --editable '.[all,dev]'
+	@$(BIN)/python -m pip install --quiet --prefer-binary --editable '.[all,dev]'
 	@touch $@

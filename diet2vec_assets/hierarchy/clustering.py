@@ -35,12 +35,20 @@ def neighbours(points: Floats, centroids: Floats, count: int = 1) -> tuple[Ints,
     return np.concatenate(found), np.concatenate(distances)
 
 
-def _search(points: Floats, centroids: Floats, count: int) -> tuple[Ints, Floats]:
-    # OpenMP's threads spin as they wait, which on a busy machine is ten times slower than one.
+def _knn(points: Floats, centroids: Floats, count: int) -> tuple[Ints, Floats]:
+    # Each new thread starts with OpenMP's default, and a look-up runs outside any stage.
+    threads = faiss.omp_get_max_threads()
     faiss.omp_set_num_threads(1)
-    if not np.isnan(np.einsum("ij->", points)):
+    try:
         distances, found = faiss.knn(points, centroids, count)
-        return found, distances
+    finally:
+        faiss.omp_set_num_threads(threads)
+    return found, distances
+
+
+def _search(points: Floats, centroids: Floats, count: int) -> tuple[Ints, Floats]:
+    if not np.isnan(np.einsum("ij->", points)):
+        return _knn(points, centroids, count)
     unknown = np.isnan(points)
     packed = np.packbits(unknown, axis=1)
     _, pattern = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)
@@ -49,7 +57,7 @@ def _search(points: Floats, centroids: Floats, count: int) -> tuple[Ints, Floats
     for rows in np.split(np.argsort(pattern, kind="stable"), np.bincount(pattern).cumsum()[:-1]):
         known = ~unknown[rows[0]]
         if known.any():
-            distances[rows], found[rows] = faiss.knn(
+            found[rows], distances[rows] = _knn(
                 points[rows].compress(known, axis=1), centroids.compress(known, axis=1), count
             )
     return found, distances
@@ -125,13 +133,16 @@ def _seed(points: Floats, weights: Floats, count: int, seed: int) -> Floats:
 
 
 def _plain_seeds(points: Floats, count: int, seed: int) -> Floats:
-    """faiss's k-means++ tries one point a seed and takes no weights, at a tenth of the cost."""
-    faiss.omp_set_num_threads(1)
-    seeder = faiss.ClusteringInitialization(points.shape[1], count)  # type: ignore[attr-defined]
-    seeds = points[:count].copy()
-    seeder.method, seeder.seed = faiss.ClusteringInitMethod_KMEANS_PLUS_PLUS, seed
-    seeder.init_centroids(len(points), faiss.swig_ptr(points), faiss.swig_ptr(seeds))
-    return seeds
+    """k-means++ that tries one point a seed and takes no weights, which costs far less."""
+    rng = np.random.default_rng(seed)
+    squares, doubled = np.einsum("ij,ij->i", points, points), np.ascontiguousarray(2 * points.T)
+    chosen, closest = [int(rng.integers(len(points)))], np.full_like(squares, np.inf)
+    for draw in rng.random(count - 1):
+        distances = squares + squares[chosen[-1]] - points[chosen[-1]] @ doubled
+        closest = np.minimum(closest, np.abs(distances))
+        ends = closest.cumsum(dtype=np.float64)
+        chosen.append(int(ends.searchsorted(draw * ends[-1])))
+    return points[chosen]
 
 
 def refine(
