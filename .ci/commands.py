@@ -28,9 +28,9 @@ diet2vec("run")
 words = diet2vec("words diet")
 for command in (
     "swap coffee",
+    "groups",
     "plan --calories 1800 --days 1",
     "evidence --bootstraps 2",
-    "outcomes",
     "healthiness granola",
     "report",
     "export results --format dta",

@@ -12,7 +12,7 @@ from typing import Any
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.stages.stage import Mapper
 from diet2vec_assets.store.home import Home
-from diet2vec_assets.threads import in_threads
+from diet2vec_assets.threads import in_threads, single_threaded_libraries
 
 CONNECT_SECONDS = 4
 SECONDS_WITHOUT_WORKERS = 60
@@ -66,7 +66,8 @@ def _on_cluster(
     _check_workers(client, home)
     # Bound, so that Dask does not look inside an item for tasks of its own.
     futures = [
-        client.submit(partial(function, item), key=f"shard-{uuid.uuid4().hex}") for item in items
+        client.submit(partial(_on_worker, function, item), key=f"shard-{uuid.uuid4().hex}")
+        for item in items
     ]
     try:
         for future in futures:
@@ -75,6 +76,11 @@ def _on_cluster(
             yield future.result()
     finally:
         client.cancel(futures)
+
+
+def _on_worker(function: Callable[[Any], Any], item: Any) -> Any:
+    with single_threaded_libraries():
+        return function(item)
 
 
 def _finishes(future: Any) -> bool:

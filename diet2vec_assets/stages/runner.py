@@ -3,16 +3,18 @@
 import pkgutil
 import shutil
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from diet2vec_assets.errors import Refusal
+from diet2vec_assets.memory import MEGABYTES_FOR_A_STAGE, require_memory
 from diet2vec_assets.stages import shared
 from diet2vec_assets.stages.stage import Context, Stage, Step
 from diet2vec_assets.store.builds import Build, Draft, Report, digest
 from diet2vec_assets.store.home import FORMAT
+from diet2vec_assets.threads import single_threaded_libraries
 
 
 class FailedCheck(Refusal):
@@ -39,10 +41,9 @@ def run_stage(
     else:
         given = [name for name in (*stage.inputs, *stage.optional) if name in builds]
         inputs = {name: builds[name] for name in given if not builds[name].report.skipped}
-        function = pkgutil.resolve_name(f"diet2vec_assets.{stage.function}")
         scratch = Path(tempfile.mkdtemp(dir=folder))
         try:
-            report = function(Step(stage.name, context, inputs, draft, scratch))
+            report = _call(stage, Step(stage.name, context, inputs, draft, scratch))
         finally:
             shared.release()
             shutil.rmtree(scratch, ignore_errors=True)
@@ -50,6 +51,20 @@ def run_stage(
         if check in report.checks and not report.checks[check].passed:
             raise FailedCheck(check, report)
     return seal(stage.name, draft, report, recipe or {}, depends_on or {})
+
+
+def _call(stage: Stage, step: Step) -> Report:
+    require_memory(MEGABYTES_FOR_A_STAGE)
+    function: Callable[[Step], Report] = pkgutil.resolve_name(f"diet2vec_assets.{stage.function}")
+    try:
+        with single_threaded_libraries():
+            return function(step)
+    except BaseException as error:
+        # A panic in Polars is no Exception, so Dagster would log its text, which may quote a
+        # diary. Each library written in Rust has its own class of this name.
+        if type(error).__name__ == "PanicException":
+            raise RuntimeError(str(error)) from error
+        raise
 
 
 def seal(

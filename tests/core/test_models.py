@@ -146,3 +146,12 @@ def test_a_slot_comes_from_the_label_or_else_the_time():
     labels = pl.Series(["Morning snack", "Desayuno", "Meal 5", "Meal 5", "entre comida"])
     times = pl.Series([None, None, "18:30", None, None]).str.to_time("%H:%M")
     assert slots(labels, times).to_list() == ["snack", "breakfast", "dinner", None, "snack"]
+
+
+def test_plain_seeding_puts_one_seed_in_each_far_apart_group():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(40, size=2000)
+    centres = rng.normal(size=(40, 12))
+    points = (centres[truth] + 0.001 * rng.normal(size=(2000, 12))).astype(np.float32)
+    seeds = clustering._plain_seeds(points, 40, seed=1)
+    assert sorted(cdist(seeds, centres).argmin(axis=1)) == list(range(40))
