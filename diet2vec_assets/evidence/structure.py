@@ -109,8 +109,8 @@ def _row(data: _Cloud, references: list[_Cloud], words: int, seed: int) -> dict[
         row |= {name: value, f"reference_{name}": by_chance[name].mean()}
     jaccards = bootstrap_jaccards(data.points, labels, words, RESAMPLES, seed, fit_centroids)
     found, expected = row["borderline"], row["reference_borderline"]
-    # In a small sample, a boundary may be empty by chance.
-    by_luck = stats.binom.cdf(round(found * len(labels)), len(labels), expected)
+    # In a small sample, a boundary may be empty by chance. With no boundary at all, these are NaN.
+    by_luck = stats.binom.cdf(np.round(found * len(labels)), len(labels), expected)
     separated = found < MOST_BORDERLINE * expected and by_luck < LUCK
     return row | {
         "jaccard": float(np.nanmean(jaccards)),

@@ -17,6 +17,7 @@ LEAST_PEOPLE = 2 * structure.PEOPLE_PER_WORD
 TOO_FEW = f"Testing clusters takes at least {LEAST_PEOPLE} people whose diets differ."
 ONE_WORD = "There is only one diet word."
 FEW_PEOPLE = 100
+DECIMALS = 3  # of a diet vector, beyond which k-means cannot tell people apart
 PEOPLE_TO_TRY = 3000
 PEOPLE_PER_WORD_TO_TRY = 50
 
@@ -58,7 +59,8 @@ def _resample(points: Floats, labels: Ints, words: int, step: Step, seed: int) -
 def try_word_counts(step: Step) -> Report:
     current = len(load_vocabulary(step["diet_centroids"]))
     _, points = diet_points(step, max(PEOPLE_TO_TRY, PEOPLE_PER_WORD_TO_TRY * current))
-    counts = structure.candidates(len(np.unique(points, axis=0)), current)
+    # People who eat the same in other amounts differ only by rounding.
+    counts = structure.candidates(len(np.unique(points.round(DECIMALS), axis=0)), current)
     if not counts:
         return Report(skipped=TOO_FEW)
     table = structure.word_count_table(points, counts, step.settings.seed)
