@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 from filelock import FileLock
@@ -11,6 +12,7 @@ from hypothesis import HealthCheck, settings
 from threadpoolctl import threadpool_limits
 
 from diet2vec_assets.cli import main
+from diet2vec_assets.cli.failures import UNFORESEEN
 from diet2vec_assets.sources.demo import write_demo
 
 # Several workers share the cores, where BLAS threads would only wait for each other.
@@ -47,6 +49,8 @@ def run_command(*arguments):
             status = main([str(argument) for argument in arguments])
         except SystemExit as stop:
             status = stop.code
+    # Or a crash would pass for a refusal.
+    assert UNFORESEEN not in err.getvalue(), Path(err.getvalue().split()[-1]).read_text()
     return Result(status, out.getvalue(), err.getvalue())
 
 

@@ -1,14 +1,15 @@
 """The `diet2vec` command. Each subcommand is a module with `add_arguments` and `main`."""
 
 import argparse
-import errno
 import logging
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from diet2vec_assets.errors import Refusal
+from diet2vec_assets.cli.failures import WHOLE, explain
+from diet2vec_assets.cli.output import print_in_any_encoding, printable
+from diet2vec_assets.memory import MEGABYTES_TO_START, require_memory, reserve_little_under_a_limit
 
 # Only the chosen command's module is imported, which keeps every command quick to start.
 COMMANDS = {
@@ -59,39 +60,51 @@ def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    """Without `arguments` this is the process's own command, and it sets the process up."""
+    try:
+        if arguments is None:
+            _set_up_process()
+        _run(sys.argv[1:] if arguments is None else arguments)
+    except BrokenPipeError:  # such as `| head`
+        _drop_output()
+    except SystemExit:  # argparse has said why
+        raise
+    except KeyboardInterrupt:
+        return _fail(f"Stopped. {WHOLE}", 130)
+    except BaseException as error:  # a panic in Polars is no Exception
+        return _fail(explain(error))
+    return 0
+
+
+def _set_up_process() -> None:
     # Polars otherwise returns memory to the system so soon that it must fault it in again.
     os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:3000")
+    # Stages use one thread of BLAS, so the others would only take memory. Apple's BLAS can be
+    # limited only here, before it is loaded.
+    os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", VECLIB_MAXIMUM_THREADS="1")
+    print_in_any_encoding()
+    reserve_little_under_a_limit()
+    require_memory(MEGABYTES_TO_START)
+
+
+def _run(arguments: Sequence[str]) -> None:
     options = _parser(arguments).parse_args(arguments or ["--help"])
     log = logging.getLogger("diet2vec")
     log.handlers, log.propagate = [logging.StreamHandler()], False
     log.setLevel(logging.INFO)
-    try:
-        options.main(options)
-        sys.stdout.flush()
-    except BrokenPipeError:  # such as `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except KeyboardInterrupt:
-        return _fail("Stopped. What was stored before is whole.", 130)
-    except Refusal as refusal:
-        return _fail(str(refusal))
-    except Exception as error:
-        full = (
-            os.strerror(errno.ENOSPC),
-            "disk is full",
-            "disk I/O error",
-            os.strerror(errno.EFBIG),
-        )
-        if any(sign in str(error) for sign in full):
-            return _fail("The disk is full, or refused a write. What was stored before is whole.")
-        if not isinstance(error, OSError):
-            raise
-        return _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
-    return 0
+    options.main(options)
+    sys.stdout.flush()
+
+
+def _drop_output() -> None:
+    """Or Python would try to write it again as it exits, and report that too."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _fail(message: str, status: int = 1) -> int:
-    from diet2vec_assets.cli.output import printable
-
+    try:
+        sys.stdout.flush()
+    except OSError:
+        _drop_output()
     print(f"diet2vec: {printable(message)}", file=sys.stderr)
     return status

@@ -1,5 +1,7 @@
 """Results as JSON, or as a table for the terminal."""
 
+import codecs
+import io
 import json
 import re
 import shlex
@@ -9,6 +11,21 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 NARROWEST = 24
+IN_ASCII = str.maketrans({"≤": "<=", "≥": ">=", "±": "+/-", "…": "~", "²": "2", "µ": "u"})
+
+
+def print_in_any_encoding() -> None:
+    """A character that the locale lacks is spelled in ASCII, or else escaped."""
+
+    def spell(error: UnicodeError) -> tuple[bytes, int]:
+        assert isinstance(error, UnicodeEncodeError)
+        text = error.object[error.start : error.end].translate(IN_ASCII)
+        return text.encode("ascii", "backslashreplace"), error.end
+
+    codecs.register_error("diet2vec", spell)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="diet2vec")
 
 
 def printable(text: str) -> str:
@@ -17,7 +34,9 @@ def printable(text: str) -> str:
 
 
 def print_json(result: Any) -> None:
-    print(json.dumps(result, indent=2, default=str, allow_nan=False))
+    """JSON has no NaN or infinity, so they become null."""
+    finite = json.loads(json.dumps(result, default=str), parse_constant=lambda _: None)
+    print(json.dumps(finite, indent=2))
 
 
 def command(words: str, home: str) -> str:

@@ -2,6 +2,9 @@ import argparse
 import os
 import sys
 
+from diet2vec_assets.cli.failures import USE_WSL
+from diet2vec_assets.errors import Refusal
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--port", type=int, default=3000, help="default: %(default)s")
@@ -12,6 +15,8 @@ def main(options: argparse.Namespace) -> None:
     from diet2vec_assets.pipeline.resources import HOME_VARIABLE
     from diet2vec_assets.store.home import Home
 
+    if os.name == "nt":  # which cannot replace one process with another
+        raise Refusal(f"The UI needs Linux or macOS. {USE_WSL}")
     home = Home(options.home)
     home.repair()
     environment = {
