@@ -1,6 +1,7 @@
 """The `diet2vec` command. Each subcommand is a module with `add_arguments` and `main`."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -82,6 +83,7 @@ def _set_up_process() -> None:
     # Stages use one thread of BLAS, so the others would only take memory. Apple's BLAS can be
     # limited only here, before it is loaded.
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", VECLIB_MAXIMUM_THREADS="1")
+    sys.stdout = sys.stdout or io.StringIO()  # None if it was closed
     print_in_any_encoding()
     reserve_little_under_a_limit()
     require_memory(MEGABYTES_TO_START)
