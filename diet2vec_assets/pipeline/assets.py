@@ -87,7 +87,7 @@ def _without_personal_data(error: Exception) -> dg.Failure:
         return dg.Failure(error.cause, allow_retries=False)
     reason = f": {error.strerror}" if isinstance(error, OSError) and error.strerror else ""
     return dg.Failure(
-        f"{type(error).__name__}{reason}. `diet2vec run` shows the whole error.",
+        f"{type(error).__name__}{reason}. `diet2vec run` logs the whole error.",
         metadata={"where": "".join(traceback.format_tb(error.__traceback__))},
     )
 

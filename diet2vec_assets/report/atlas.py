@@ -6,6 +6,7 @@ from functools import cache
 import vl_convert
 from markupsafe import Markup
 
+from diet2vec_assets.memory import require_room_to_draw
 from diet2vec_assets.report import charts
 from diet2vec_assets.report.audit import audit, is_simulated
 from diet2vec_assets.report.evidence import evidence
@@ -25,6 +26,7 @@ COUNTED = {"diets": "people", "meals": "meals", "foods": "foods"}
 
 @cache
 def _chart_library() -> str:
+    require_room_to_draw()
     return Markup(vl_convert.javascript_bundle())  # type: ignore[call-arg]
 
 

@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from diet2vec_assets.errors import Refusal, unknown_user
 from diet2vec_assets.layout import SLOTS
+from diet2vec_assets.memory import require_room_to_draw
 from diet2vec_assets.report import charts, levels
 from diet2vec_assets.report.audit import is_simulated
 from diet2vec_assets.report.pages import render
@@ -68,6 +69,7 @@ def _triangle(builds: Mapping[str, Build], person: dict[str, Any]) -> str:
     datasets["marked"] = [{**own, "label": "you"}]
     params = [{"name": "colour", "value": COLOURS[3]}]
     spec = charts.macro_triangle() | {"datasets": datasets, "params": params}
+    require_room_to_draw()
     return Markup(vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))
 
 

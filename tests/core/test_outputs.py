@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.layout import EXPORT_MARKER
+from diet2vec_assets.store.outputs import EXPORT_MARKER
 from diet2vec_assets.pipeline.graph import STAGES
 from diet2vec_assets.store import outputs
 from diet2vec_assets.store.home import Home
