@@ -40,6 +40,7 @@ STAGES: list[Stage] = [
         "One row a number of diet words, beside the same figures for data without clusters.",
         inputs=("diet_vectors", "diet_centroids"),
         settings=("seed",),
+        revision=2,
     ),
     _Evidence(
         "method_comparison",

@@ -22,10 +22,19 @@ def _input(name: str, function: str, description: str) -> Stage:
     )
 
 
-def _encoder(level: str, description: str, inputs: tuple[str, ...], *settings: str) -> Stage:
+def _encoder(
+    level: str, description: str, inputs: tuple[str, ...], *settings: str, revision: int = 1
+) -> Stage:
     function = f"stages.{level}_level:train_encoder"
     return Stage(
-        f"{level}_encoder", function, description, level, inputs, settings=settings, trained=True
+        f"{level}_encoder",
+        function,
+        description,
+        level,
+        inputs,
+        settings=settings,
+        trained=True,
+        revision=revision,
     )
 
 
@@ -51,6 +60,7 @@ def _centroids(level: str, *settings: str) -> Stage:
         settings=(f"{level}_words", "seed", *settings),
         checks=("as_many_as_asked",),
         trained=True,
+        revision=2,
     )
 
 
@@ -114,6 +124,7 @@ HIERARCHY = [
         ("meals", "food_words", "food_centroids"),
         "meal_size",
         *MEAL_MODEL,
+        revision=2,
     ),
     _vectors("meal", "meal", "meals", "food_words"),
     _centroids("meal"),
@@ -128,7 +139,12 @@ HIERARCHY = [
         revision=2,
     ),
     _encoder(
-        "diet", "DBOW's table of meal words.", ("diets", "meal_centroids"), "diet_size", "seed"
+        "diet",
+        "DBOW's table of meal words.",
+        ("diets", "meal_centroids"),
+        "diet_size",
+        "seed",
+        revision=2,
     ),
     _vectors("diet", "person", "diets"),
     _centroids("diet"),

@@ -7,6 +7,7 @@ one in each of two files is one.
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +18,14 @@ from diet2vec_assets.layout import DAY_KEY, STORED_NUTRIENTS
 from diet2vec_assets.sources.audit import Tally
 from diet2vec_assets.sources.reader import read
 from diet2vec_assets.sources.sheet import LINE
-from diet2vec_assets.sources.source import Source
+from diet2vec_assets.sources.source import SCHEMAS, Source
 from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.database import connect, query, read_parquet
 from diet2vec_assets.store.parquet import write_parquet
 
-ITEM = ("meal", "occasion", "time")
+MEAL = ("meal", "occasion", "time")
 AMOUNTS = ("servings", "grams", *STORED_NUTRIENTS, "weight_kg")
+BLANK = pl.DataFrame(schema=SCHEMAS["entries"] | SCHEMAS["weights"])
 
 # `item` is a hash of a row's person, day, meal and food, and `exact` adds its amounts.
 REPEATS = """
@@ -75,34 +77,27 @@ def note_days(rows: pl.DataFrame, tally: Tally) -> None:
     firsts = keys[run_starts(keys)]
     tally.people.append(firsts["user_id"].unique())
     tally.days.append(_day_hashes(firsts).unique())
+    tally.filled |= {column.name for column in rows if column.count()}
 
 
 def with_repeats(
     step: Step, sources: Sequence[Source], tallies: Sequence[Tally]
 ) -> dict[int, Source]:
     """Those sources, by number, that hold rows of a newer file. Each now says which they are."""
-    days = {number: pl.concat(t.days).unique() for number, t in enumerate(tallies) if t.days}
-    if len(days) < 2:
+    shared = _shared_days(tallies)
+    if not shared:
         return {}
-    every = pl.concat(days.values()).sort()
-    shared = every.filter(every == every.shift()).unique()
-    if shared.is_empty():
-        return {}
-    listed = pl.concat(d.to_frame("day").with_columns(file=pl.lit(n)) for n, d in days.items())
-    tasks = listed.filter(pl.col("day").is_in(shared.implode())).partition_by("file")
-    numbers = [int(task["file"][0]) for task in tasks]
-    columns = set.intersection(*({*sources[n].columns} for n in numbers))
-    work = [(n, sources[n], task["day"]) for n, task in zip(numbers, tasks, strict=True)]
-    hashed = step.each(partial(_hash_rows, columns), work)
+    common = set.intersection(*(tallies[number].filled for number in shared))
+    tasks = [(number, sources[number], days) for number, days in shared.items()]
+    paths, last_days = zip(*step.each(partial(_hash_rows, common), tasks), strict=True)
     recency = {
-        n: _recency(sources[n], tallies[n], last)
-        for n, (_, last) in zip(numbers, hashed, strict=True)
+        number: (last_day, *_recency(sources[number], tallies[number]))
+        for number, last_day in zip(shared, last_days, strict=True)
     }
-    newest_first = sorted(numbers, key=recency.__getitem__, reverse=True)
+    newest_first = sorted(shared, key=recency.__getitem__, reverse=True)
     with connect(step.scratch) as connection:
         connection.register("files", pl.DataFrame({"file": newest_first}).with_row_index("age"))
-        paths = [path for paths, _ in hashed for path in paths]
-        connection.execute(f"CREATE VIEW rows AS FROM {read_parquet(paths)}")
+        connection.execute(f"CREATE VIEW rows AS FROM {read_parquet(chain(*paths))}")
         repeats = query(connection, REPEATS)
     return {
         number: replace(sources[number], repeated=rows["line"].sort())
@@ -110,39 +105,48 @@ def with_repeats(
     }
 
 
-def _recency(source: Source, tally: Tally, last_day: int) -> tuple[Any, ...]:
+def _shared_days(tallies: Sequence[Tally]) -> dict[int, pl.Series]:
+    """For each source that has any, the people's days that another has too."""
+    days = [
+        pl.concat(tally.days).unique().to_frame("day").with_columns(file=number)
+        for number, tally in enumerate(tallies)
+        if tally.days
+    ]
+    if len(days) < 2:
+        return {}
+    shared = pl.concat(days).filter(pl.col("day").is_duplicated())
+    return {number: rows["day"] for (number,), rows in shared.group_by("file")}
+
+
+def _recency(source: Source, tally: Tally) -> tuple[Any, ...]:
     file = source.sheet.file
-    return last_day, tally.kept, len(source.columns), file.path.stat().st_mtime_ns, file.name
+    return tally.kept, len(tally.filled), file.path.stat().st_mtime_ns, file.name
 
 
 def _hash_rows(
-    columns: set[str], step: Step, task: tuple[int, Source, pl.Series]
+    common: set[str], step: Step, task: tuple[int, Source, pl.Series]
 ) -> tuple[list[Path], int]:
     """Write the hashes of a source's rows on these days. Also returns the last of all its days."""
     number, source, days = task
-    food = ["food_name"] if "food_name" in columns else [*columns & {"food_id"}]
+    # A column that some file lacks is left out, unless nothing else would tell meals or foods.
+    meal = [name for name in MEAL if name in common] or MEAL
+    food = pl.coalesce("food_name", "food_id") if "food_name" in common else pl.col("food_id")
+    labels = (label.cast(pl.String).str.to_lowercase() for label in (food, *map(pl.col, meal)))
+    # The same number may be a few digits longer in a workbook than in a text file.
+    amounts = [pl.col(name).round_sig_figs(6) for name in AMOUNTS if name in common]
+    item = pl.struct("day_hash", *labels).hash().alias("item")
     paths, last_day = [], 0
     for batch, (rows, _) in enumerate(read(source, step.settings)):
         if rows.is_empty():
             continue
         last_day = max(last_day, rows.select(_day(rows).max()).item())
-        rows = rows.with_columns(shared=_day_hashes(rows)).filter(
-            pl.col("shared").is_in(days.implode())
-        )
-        labels = [
-            pl.col(name).cast(pl.String).str.to_lowercase()
-            for name in (*ITEM, *food)
-            if name in columns
-        ]
-        item = pl.struct("shared", *labels).hash()
-        # The same number may be a few digits longer in a workbook than in a text file.
-        amounts = [pl.col(name).round_sig_figs(6) for name in AMOUNTS if name in columns]
-        hashes = rows.select(
+        rows = pl.concat([BLANK, rows.with_columns(day_hash=_day_hashes(rows))], how="diagonal")
+        hashes = rows.filter(pl.col("day_hash").is_in(days.implode())).select(
+            "day_hash",
+            item,
+            exact=pl.struct(item, *amounts).hash(),
             file=pl.lit(number),
             line=pl.col(LINE).cast(pl.Int64),
-            day_hash="shared",
-            item=item,
-            exact=pl.struct(item.alias("item"), *amounts).hash(),
         )
         paths.append(step.scratch / f"{number}-{batch}.hashes")
         write_parquet(hashes, paths[-1])

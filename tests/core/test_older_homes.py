@@ -12,7 +12,7 @@ import diaries
 import pytest
 
 from diet2vec_assets.layout import RATIOS
-from diet2vec_assets.pipeline.graph import CORE, STAGES
+from diet2vec_assets.pipeline.graph import STAGES
 from diet2vec_assets.settings import Settings
 from diet2vec_assets.stages.runner import run_stage
 from diet2vec_assets.stages.stage import Context
@@ -27,11 +27,6 @@ def older(tmp_path):
         archive.extractall(tmp_path / "older")
     Home(tmp_path / "older").repair()
     return tmp_path / "older"
-
-
-def models(home):
-    builds = Home(home).published()
-    return [builds[name].folder for name in CORE if STAGES[name].trained]
 
 
 def check_alcohol(home):
@@ -65,22 +60,23 @@ def test_its_days_can_be_summarised_again_as_outcomes_do(older, tmp_path):
     assert calories[0].equals(calories[1])
 
 
-def test_forget_rebuilds_it_without_its_files_or_new_models(older, cli):
-    before = models(older)
+def test_forget_rebuilds_it_without_its_files_and_keeps_its_words(older, cli):
+    foods, _, diets = diaries.words(older)
     shutil.rmtree(older / "input")
     result = cli("forget", "person-002", "--home", older)
     assert result.status == 0, result.err
     people = diaries.query(older, "SELECT DISTINCT user_id FROM entries")["user_id"]
     assert len(people) == len(diaries.query(older, "FROM diets")) == 9
     assert Home(older).published()["entries"].scan("entries").collect()["alcohol_g"].count() == 0
-    assert models(older) == before
+    assert diaries.words(older)[::2] == [foods, [row for row in diets if row[0] != "person-002"]]
     check_alcohol(older)
 
 
-def test_a_run_brings_it_up_to_date_under_the_same_words_and_names(older, build):
-    before = diaries.words(older), models(older)
-    build(older)
-    assert (diaries.words(older), models(older)) == before
+def test_a_run_brings_it_up_to_date_under_the_same_words_and_names(older, cli):
+    before = diaries.words(older)
+    result = cli("run", "--home", older)
+    assert "meal_encoder: training again, because diet2vec was upgraded" in result.err
+    assert diaries.words(older) == before
     names = diaries.query(older, "SELECT name FROM diet_word_profiles ORDER BY word")["name"]
     assert names[0] == "Ours"
     check_alcohol(older)

@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.store.outputs import EXPORT_MARKER
 from diet2vec_assets.pipeline.graph import STAGES
 from diet2vec_assets.store import outputs
 from diet2vec_assets.store.home import Home
+from diet2vec_assets.store.outputs import EXPORT_MARKER
 
 # Each command, with a name that it writes in the folder.
 COMMANDS = {

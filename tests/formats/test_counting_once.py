@@ -58,6 +58,14 @@ def test_a_correction_replaces_the_old_row(write, check):
     assert check()["totals"]["calories"] == 550
 
 
+def test_files_of_other_layouts_on_the_same_day_are_no_repeats(write, check):
+    write("foods.csv", "food_id,food_name,calories", "1,Bun,140")
+    write("a.csv", HEAD, *EATEN)
+    write("b.csv", "user_id,date,meal,food_id,servings", f"{DAY},lunch,1,1")
+    write("c.csv", "user_id,date,time,food_name,calories", f"{DAY},21:00,Stew,400")
+    assert check()["totals"]["calories"] == 600 + 140 + 400
+
+
 def test_weigh_ins_count_once(write, check):
     write("a.csv", HEAD, *EATEN)
     write("w.csv", "user_id,date,weight_kg", f"{DAY},70")
