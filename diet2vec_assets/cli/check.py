@@ -32,6 +32,7 @@ def main(options: argparse.Namespace) -> None:
         settings.changed(setting_changes(options, settings.columns)),
         Forgotten(state.salt, tuple(state.forgotten)),
         home.own_folders(),
+        home.load(state.published),
     )
     if options.json:
         print_json(result)

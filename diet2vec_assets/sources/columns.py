@@ -1,6 +1,7 @@
 """Recognise a column, and its unit, from a header as people write it."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -52,8 +53,9 @@ def simplified(header: str) -> str:
 
 
 def words(header: str) -> str:
-    """A header as lower-case words, however they were joined."""
-    apart = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|ID)", " ", header)
+    """A header as lower-case words without accents, however they were joined."""
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", header))
+    apart = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|ID)", " ", bare)
     return " ".join(re.findall(r"[^\W\d_]+|\d+|%", apart.casefold()))
 
 
@@ -112,7 +114,8 @@ def _lookup(header: str) -> _Match | None:
     basis = _basis(header)
     column = Column("", units[unit], basis["per_100g"], basis["per_serving"], unit, units)
     place = [*_NUTRIENTS].index(found["spelling"])
-    rank = (*basis.values(), units[unit] != 1, "without" in key, place, len(key))
+    asides = len(found[0]) - len(found["spelling"]) - len(stated or "")
+    rank = (*basis.values(), units[unit] != 1, "without" in key, asides, place, len(key))
     return _Match(name, column, rank, bool(stated) or found["spelling"] in units.keys() - {name})
 
 
@@ -181,7 +184,7 @@ def names_among(headers: Iterable[str], mapping: Mapping[str, str]) -> set[str]:
 
 def resembled_nutrient(header: str) -> str | None:
     """The nutrient that a header may well stand for, though it is not spelled in a known way."""
-    spaced = words(header)
+    spaced = re.sub(r" with(out)? (sugar alcohols?|(dietary )?fib\w+)", "", words(header))
     if re.search(ANOTHER_MEASURE, spaced):
         return None
     return next((name for name, pattern in RESEMBLES.items() if re.search(pattern, spaced)), None)

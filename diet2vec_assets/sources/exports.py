@@ -18,7 +18,8 @@ from diet2vec_assets.sources.text import tidy_ids
 _DATE = r"(19|20)\d\d[-_.][01]\d([-_.][0-3]\d)?"
 # What apps, browsers and dates add to the end of a name. None of it says whose the file is.
 IMPERSONAL = re.compile(
-    rf"(\.(csv|tsv|txt|parquet|xlsx|zip|gz)| ?\(\d+\)|[-_ ](to|20\d\d[01]\d[0-3]\d)"
+    rf"(\.(csv|tsv|txt|parquet|xlsx|zip|gz)| ?\(\d+\)|( -)? copy( \d+)?"
+    r"|[-_ ](to|20\d\d[01]\d[0-3]\d)"
     rf"|(^|[-_ ]+)({_DATE}|(food|exercise)[-_ ]?logs?|servings|weights|biometrics"
     r"|(lose[-_ ]?it[-_ ])?export|weekly ?summary ?\d*|daily ?report))+$",
     re.IGNORECASE,
@@ -58,7 +59,9 @@ def without_overlaps(sources: list[Source], settings: Settings) -> list[Source]:
             excused = len(repeated) == 1 and len(days) > 1
             if source.table == "entries" and agreeing < len(repeated) / 2 and not excused:
                 raise _two_people("have other foods on the same days", source)
-            settled[number] = replace(source, superseded=frozenset(repeated))
+            # A day that was cut in two has most of its foods in one part only.
+            again = {day for day in repeated if len(days[day] & taken[day]) >= len(days[day]) / 2}
+            settled[number] = replace(source, superseded=frozenset(again))
             taken = days | taken
     return settled
 

@@ -22,16 +22,18 @@ def without_false_food_ids(sources: list[Source], mapping: Mapping[str, str]) ->
     joined = listed and any(
         "food_id" in diary.columns and "calories" not in diary.columns for diary in diaries
     )
-    # Numbers may start again in each file, so diaries with one header are judged together.
+    # Numbers may start again in each file, so files with one header are judged together.
     groups: dict[object, list[int]] = defaultdict(list)
     for number, source in enumerate(sources):
-        if not joined and _may_be_false(source, mapping):
-            groups[source.sheet.header if source.table == "entries" else number].append(number)
+        if _may_be_false(source, mapping):
+            groups[source.sheet.header].append(number)
     settled = list(sources)
     for numbers in groups.values():
         group = [sources[number] for number in numbers]
         rows = pl.concat(_ids_and_names(s).head(ROWS_TO_JUDGE // len(group) + 10) for s in group)
         in_diary = group[0].table == "entries" and not listed
+        if joined and not (group[0].table == "entries" and _counts_lines(rows)):
+            continue
         if _names_differ(rows) or (in_diary and _only_names_recur(rows)):
             for number, source in zip(numbers, group, strict=True):
                 kept = {name: c for name, c in source.columns.items() if name != "food_id"}
@@ -55,6 +57,13 @@ def _ids_and_names(source: Source) -> pl.DataFrame:
 def _names_differ(rows: pl.DataFrame) -> bool:
     agreeing = rows.group_by("id", "name").len().group_by("id").agg(pl.col("len").max())
     return bool(len(rows) - agreeing["len"].sum() > STRAY_SHARE * len(rows))
+
+
+def _counts_lines(rows: pl.DataFrame) -> bool:
+    """As 1, 2, 3, 1, 2 does."""
+    numbers = rows["id"].cast(pl.Int64, strict=False)
+    steps = numbers.diff() == 1
+    return bool(steps.any() and (steps | (numbers == 1)).sum() > (1 - STRAY_SHARE) * len(rows))
 
 
 def _only_names_recur(rows: pl.DataFrame) -> bool:

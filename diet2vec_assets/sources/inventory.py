@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 
 from diet2vec_assets.errors import Refusal
@@ -131,12 +132,14 @@ def _recognise(sheet: Sheet, given: Given) -> list[Source]:
 
 
 def _refuse_missing_header(sheet: Sheet, given: Given) -> None:
-    """A date where a header should be, above other dates, marks a diary that has lost its top."""
+    """A diary that has lost its top starts with a date, or with numbers and its sibling's width."""
     if len(sheet.header) < 3 or familiarity(sheet.header, given.settings.columns) >= 2:
         return
-    for header in sheet.header:
-        if re.search(A_DATE, header) and (
-            not sheet.cells(header).count() or sheet.mostly(header, A_DATE)
+    siblings = (other for other in given.beside(sheet) if len(other.header) == len(sheet.header))
+    data = [A_DATE, *([r"^[\d.,]+\s*$"] if any(map(given.names_foods, siblings)) else [])]
+    for header, pattern in product(sheet.header, data):
+        if re.search(pattern, header) and (
+            not sheet.cells(header).count() or sheet.mostly(header, pattern)
         ):
             raise Refusal("The file starts with a row of data. Add its header row.")
 

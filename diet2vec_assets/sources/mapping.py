@@ -81,8 +81,8 @@ def refuse_unread_nutrients(source: Source) -> None:
     """A nutrient must not be unknown only because its header is."""
     if "calories" not in SCHEMAS[source.table]:
         return
-    doubtful: dict[str, str] = {}
-    for header in _unread(source):
+    doubtful: dict[str, str] = {}  # of several headers, that with the fewest qualifiers
+    for header in sorted(_unread(source), key=lambda header: len(words(header).split())):
         nutrient = resembled_nutrient(header)
         if nutrient and not _has(source.columns, nutrient) and source.sheet.is_numeric(header):
             doubtful.setdefault(nutrient, header)

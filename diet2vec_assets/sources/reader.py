@@ -174,7 +174,10 @@ class _Parser:
         columns = {stored_as(name): c for name, c in self.source.columns.items()}
         if "servings" in columns:
             per_serving = [name for name, column in columns.items() if column.per_serving]
-            values = values.with_columns(pl.col(per_serving) * pl.col("servings").fill_null(1))
+            values = values.with_columns(pl.col(per_serving) * pl.col("servings"))
+            if per_serving:
+                reason = "no servings, so what is given per serving is unknown"
+                notes.add(FLAGGED, reason, values["servings"].is_null())
         per_100g = [name for name, column in columns.items() if column.per_100g]
         if not per_100g:
             return values
@@ -218,7 +221,10 @@ def _require(values: pl.DataFrame, notes: Notes, *names: str) -> None:
 
 
 def _with_food_ids(values: pl.DataFrame, named: pl.Expr) -> pl.DataFrame:
-    given = [pl.col("food_id")] if "food_id" in values else []
+    ids = pl.col("food_id")
+    # Beside a name, "NA" is no id, or every food without one would be the same food.
+    is_blank = ids.is_in(["NA", "N/A", "n/a", "NULL", "null", "NaN", "nan", "None", "-", "?"])
+    given = [pl.when(~is_blank).then(ids)] if "food_id" in values else []
     return values.with_columns(food_id=pl.coalesce(*given, id_from_name(named)))
 
 

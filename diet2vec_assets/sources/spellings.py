@@ -66,7 +66,7 @@ LABELS: list[tuple[str, str, Units]] = [
     ("grams", "weight amount portion quantity portionsize", PORTION),
     # These have their unit in each cell, or in a column of units.
     ("quantity", "quantity amount qty", {"": 1}),
-    ("unit", "unit units", {"": 1}),
+    ("unit", "unit units uom measure measureunit unitofmeasure", {"": 1}),
     ("serving_size", "servingsize serving", {"": 1}),
     ("serving_unit", "servingunit servingsizeunit", {"": 1}),
 ]
@@ -75,49 +75,62 @@ LABELS: list[tuple[str, str, Units]] = [
 NUTRIENT_LABELS: list[tuple[str, str, Units, str]] = [
     (
         "calories",
-        "calories energy kcal calorie kcals cals kilocalories energ enerc caloricvalue "
+        "calories energy kcal calorie kcals cals kilocalories energ enerc enercc caloricvalue "
         "energywithdietaryfibre energywithoutdietaryfibre energie énergie energia energía kalorien",
         ENERGY,
         "kcal",
     ),
-    ("calories", "kj kilojoules", ENERGY, "kj"),
-    ("fat_g", "fat fats lipid lipids lipidfat tfat fett lipides grasas", GRAMS, "g"),
+    ("calories", "kj kilojoules enercj", ENERGY, "kj"),
     (
-        "carbs_g",
-        "carbs carbohydrate carbohydrates carb carbohydrt cho kohlenhydrate glucides carbohidratos",
+        "fat_g",
+        "fat fats lipid lipids lipidfat fattotallipid tfat fatce fett lipides grasas",
         GRAMS,
         "g",
     ),
-    ("protein_g", "protein proteins prot eiweiss protéines proteínas", GRAMS, "g"),
+    (
+        "carbs_g",
+        "carbs carbohydrate carbohydrates carb carbohydrt cho chocdf kohlenhydrate glucides "
+        "carbohidratos",
+        GRAMS,
+        "g",
+    ),
+    ("protein_g", "protein proteins prot procnt eiweiss protéines proteínas", GRAMS, "g"),
     (
         "saturated_fat_g",
         "saturatedfat saturatedfats saturates saturated satfat fatsaturated fatsat satd sat "
-        "sfat sfa",
+        "sfat sfa fatsaturatedfat gesättigtefettsäuren agsaturés",
         GRAMS,
         "g",
     ),
-    ("cholesterol_mg", "cholesterol cholestrl chole chol cholestérol", MILLIGRAMS, "mg"),
-    ("sodium_mg", "sodium sodiumna sodi na natrium sodio", MILLIGRAMS, "mg"),
+    ("cholesterol_mg", "cholesterol cholestrl chole chol chorl cholestérol", MILLIGRAMS, "mg"),
+    ("sodium_mg", "sodium sodiumna sodi sod na natrium sodio", MILLIGRAMS, "mg"),
     ("sodium_mg", "salt salz", SALT, "g"),
-    ("fiber_g", "fiber fibre fibers fibres fibe ballaststoffe fibra", GRAMS, "g"),
+    (
+        "fiber_g",
+        "fiber fibre fibers fibres fibe fibt fibtg fibresalimentaires ballaststoffe fibra",
+        GRAMS,
+        "g",
+    ),
     ("sugar_g", "sugar sugars sugr zucker sucres azúcares", GRAMS, "g"),
     ("alcohol_g", "alcohol alcoholethyl ethanol alc alkohol alcool", GRAMS, "g"),
     (
         "available_carbs_g",
-        "availablecarbohydrate availablecarbohydrates availablecarbs carbohydrateavailable",
+        "availablecarbohydrate availablecarbohydrates availablecarbs carbohydrateavailable "
+        "choavl choavldf",
         GRAMS,
         "g",
     ),
 ]
 # What may stand around a nutrient's name and leave it the same nutrient.
 ASIDES = (
-    "total tot td dietary ofwhich value content amount equated bydifference aoac nlea fattyacids "
-    "fa fd withsugaralcohols withoutsugaralcohols"
+    "total tot td dietary crude ofwhich davon dont value content amount peritem equated "
+    "bydifference aoac nlea fattyacids fa fd withsugaralcohol withsugaralcohols "
+    "withoutsugaralcohol withoutsugaralcohols"
 )
 
-# For headers that none of the above fits. These are searched for in a header's lower-case words.
+# For headers that none of the above fits. These are searched for in a header's `words`.
 RESEMBLES = {
-    "calories": r"kcal|kj\b|[ck]alori|[eé]nerg|\bcals?\b|joule",
+    "calories": r"kcal|kj\b|[ck]alori|energ|\bcals?\b|joule",
     "saturated_fat_g": r"satur|\bsatd?\b|satfat|sfat\b|\bsfa\b",
     "sugar_g": r"sugar|sugr\b",
     "fiber_g": r"fib(er|re|e)s?\b|\bnsp\b",
@@ -130,9 +143,12 @@ RESEMBLES = {
 }
 # These make it something else: a part of the nutrient, a share, a goal, or a fact about a person.
 ANOTHER_MEASURE = (
-    r"%|percent|unsat|soluble|omega|alcohols|100 g (fa|fatty)|\b(pct|ratio|dv|pdv|daily|goal|target"
-    r"|burn\w*|remaining|from|add|added|free|net|trans|mono|poly|solid|animal|plant|crude|level"
-    r"|score|rating|flag|id|code|factor|density|body|blood|hdl|ldl|low|high|source|prepared)\b"
+    r"%|percent|unsat|monosat|polysat|soluble|omega|phytosterol|sugar alcohol|100 g (fa|fatty)"
+    r"|(fat|carbs?|protein|alcohol) (k?cals?|calories)$|^(k?cals?|calories) (fat|carbs?|protein)$"
+    r"|\b(pct|ratio|dv|pdv|daily|goal|target|burn\w*|remaining|from|add|added|free|net|trans|mono"
+    r"|poly|solid|animal|plant|other|level|score|rating|flag|id|code|factor|density|body|blood|hdl"
+    r"|ldl|low|high|source|prepared)\b"
 )
+ABOUT_EXERCISE = r"exercis|workout|activit|\b(minutes|duration|steps)\b"
 ABOUT_A_PERSON = r"user|person|subject|participant|patient|respondent|client|member|study id|seqn"
 ABOUT_A_DAY = r"^(?!.*(creat|modif|updat|publi|added)).*(\bdate|date\b|\bday\b|recall|\btime)"

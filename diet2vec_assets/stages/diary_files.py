@@ -71,16 +71,17 @@ def _record(file: File, rows: int) -> dict[str, Any]:
     if not file.member and file.suffix in (".csv", ".tsv", ".txt"):
         with file.open() as stream:
             top = stream.read(OPENING_BYTES[-1])
-            stream.seek(max(file.size - 2, 0))
-            record["ended"] = stream.read().rstrip(b"\0").endswith((b"\n", b"\r"))
+            stream.seek(max(file.size - 64, 0))
+            end = stream.read()
         record["opening"] = [zlib.crc32(top[:size]) for size in OPENING_BYTES if size <= len(top)]
-        record["bytes"] = file.size
+        record["ended"] = end.rstrip(b"\0").endswith((b"\n", b"\r"))
+        record["bytes"] = file.size - len(end) + len(end.rstrip(b"\r\n\0"))
     return record
 
 
 def _was_cut(now: dict[str, Any], old: dict[str, Any]) -> bool:
     """Whether a text file is the start of its old self: ending mid-line, or not half as long."""
-    if "bytes" not in now or now["bytes"] >= old["bytes"] - len("\r\n"):
+    if "bytes" not in now or now["bytes"] >= old["bytes"]:
         return False
     starts_alike = now["opening"] == old["opening"][: len(now["opening"])]
     return starts_alike and (now["rows"] < old["rows"] / 2 or (old["ended"] and not now["ended"]))

@@ -9,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from diet2vec_assets.errors import Refusal
 from diet2vec_assets.layout import STORED_NUTRIENTS
 from diet2vec_assets.settings import Settings
 from diet2vec_assets.sources.audit import FLAGGED, REPAIRED, ROUTINE, SET_ASIDE, Tally
@@ -16,12 +17,13 @@ from diet2vec_assets.sources.inventory import take_inventory
 from diet2vec_assets.sources.source import Source
 from diet2vec_assets.stages import HIERARCHY, INPUTS
 from diet2vec_assets.stages.census import Census
+from diet2vec_assets.stages.diary_files import diary_files
 from diet2vec_assets.stages.eaten import Pantry
 from diet2vec_assets.stages.loading import conclude, ids_differ_beyond_case, kept_rows, people
 from diet2vec_assets.stages.repeats import with_repeats
 from diet2vec_assets.stages.runner import run_stage, run_stages
 from diet2vec_assets.stages.stage import Context, Stage, Step
-from diet2vec_assets.store.builds import Build, Report
+from diet2vec_assets.store.builds import Build, Check, Report
 from diet2vec_assets.store.forgotten import Forgotten
 
 EXAMPLES_OF_A_REASON = 3
@@ -36,10 +38,13 @@ def inspect(
     settings: Settings,
     forgotten: Forgotten | None = None,
     skip: Collection[Path] = (),
+    published: Mapping[str, Build] | None = None,
 ) -> dict[str, Any]:
-    """Totals and the audit. `problems` lists what would stop a run."""
+    """Totals and the audit. `problems` lists what would stop a run of the `published` home."""
     inventory = take_inventory(paths, settings, skip)
     context = Context(settings, inventory=lambda: inventory, forgotten=forgotten or Forgotten())
+    diary = {"entries": published["entries"]} if published and "entries" in published else {}
+    context = replace(context, published=diary)
     with tempfile.TemporaryDirectory(prefix="diet2vec-") as scratch:
         folder = Path(scratch)
         loads = run_stages(SIDE_TABLES, context, {}, folder)
@@ -80,6 +85,10 @@ def count(step: Step) -> Report:
     ids = people(tallies)
     step.draft.facts["census"] = census.result(sum(tally.kept for tally in tallies), len(ids))
     report = conclude(step, sources, tallies)
+    try:
+        diary_files(step, sources, tallies)
+    except Refusal as refusal:
+        report.checks["files_are_whole"] = Check(False, refusal.cause, refusal.place)
     report.checks["ids_differ_beyond_case"] = ids_differ_beyond_case(ids)
     return report
 
@@ -119,7 +128,8 @@ def _examples(loads: Mapping[str, Build]) -> list[dict[str, Any]]:
 def _problems(
     loads: Mapping[str, Build], census: Mapping[str, Any], has_diary: bool, has_foods: bool
 ) -> list[str]:
-    checks = (load.report.checks["most_rows_kept"] for load in loads.values())
+    stopping = ("files_are_whole", "most_rows_kept")
+    checks = (c for load in loads.values() for n, c in load.report.checks.items() if n in stopping)
     if failed := [f"{check.place}: {check.message}" for check in checks if not check.passed]:
         return failed
     entries, unknown = census["entries"], census["unknown_foods"]

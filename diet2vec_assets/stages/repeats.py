@@ -6,15 +6,15 @@ one in each of two files is one.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from diet2vec_assets.hierarchy.arrays import run_starts
-from diet2vec_assets.layout import DAY_KEY, STORED_NUTRIENTS
+from diet2vec_assets.layout import DAY_KEY
 from diet2vec_assets.sources.audit import Tally
 from diet2vec_assets.sources.reader import read
 from diet2vec_assets.sources.sheet import LINE
@@ -24,7 +24,8 @@ from diet2vec_assets.store.database import connect, query, read_parquet
 from diet2vec_assets.store.parquet import write_parquet
 
 MEAL = ("meal", "occasion", "time")
-AMOUNTS = ("servings", "grams", *STORED_NUTRIENTS, "weight_kg")
+# Two exports may round differently, so amounts are compared to this many decimals.
+AMOUNTS = {"servings": 2, "grams": 0, "calories": 0, "weight_kg": 1}
 BLANK = pl.DataFrame(schema=SCHEMAS["entries"] | SCHEMAS["weights"])
 
 # `item` is a hash of a row's person, day, meal and food, and `exact` adds its amounts.
@@ -87,9 +88,9 @@ def with_repeats(
     shared = _shared_days(tallies)
     if not shared:
         return {}
-    common = set.intersection(*(tallies[number].filled for number in shared))
-    tasks = [(number, sources[number], days) for number, days in shared.items()]
-    paths, last_days = zip(*step.each(partial(_hash_rows, common), tasks), strict=True)
+    common = _common_columns(shared, tallies)
+    tasks = [(number, sources[number], days, common[number]) for number, days in shared.items()]
+    paths, last_days = zip(*step.each(_hash_rows, tasks), strict=True)
     recency = {
         number: (last_day, *_recency(sources[number], tallies[number]))
         for number, last_day in zip(shared, last_days, strict=True)
@@ -118,22 +119,35 @@ def _shared_days(tallies: Sequence[Tally]) -> dict[int, pl.Series]:
     return {number: rows["day"] for (number,), rows in shared.group_by("file")}
 
 
+def _common_columns(shared: dict[int, pl.Series], tallies: Sequence[Tally]) -> dict[int, set[str]]:
+    """For each source, the columns of all those that it is linked to by shared days."""
+    from scipy.sparse import coo_array  # slow to import, and seldom needed here
+    from scipy.sparse.csgraph import connected_components
+
+    days = pl.concat(d.to_frame().with_columns(file=number) for number, d in shared.items())
+    links = days.select("file", first=pl.col("file").min().over("day")).unique().to_numpy().T
+    graph = coo_array((np.ones(links.shape[1]), tuple(links)), (len(tallies), len(tallies)))
+    _, groups = connected_components(graph, directed=False)
+    common: dict[int, set[str]] = {}
+    for number in shared:
+        filled = tallies[number].filled
+        common[groups[number]] = common.get(groups[number], filled) & filled
+    return {number: common[groups[number]] for number in shared}
+
+
 def _recency(source: Source, tally: Tally) -> tuple[Any, ...]:
     file = source.sheet.file
     return tally.kept, len(tally.filled), file.path.stat().st_mtime_ns, file.name
 
 
-def _hash_rows(
-    common: set[str], step: Step, task: tuple[int, Source, pl.Series]
-) -> tuple[list[Path], int]:
+def _hash_rows(step: Step, task: tuple[int, Source, pl.Series, set[str]]) -> tuple[list[Path], int]:
     """Write the hashes of a source's rows on these days. Also returns the last of all its days."""
-    number, source, days = task
+    number, source, days, common = task
     # A column that some file lacks is left out, unless nothing else would tell meals or foods.
     meal = [name for name in MEAL if name in common] or MEAL
     food = pl.coalesce("food_name", "food_id") if "food_name" in common else pl.col("food_id")
     labels = (label.cast(pl.String).str.to_lowercase() for label in (food, *map(pl.col, meal)))
-    # The same number may be a few digits longer in a workbook than in a text file.
-    amounts = [pl.col(name).round_sig_figs(6) for name in AMOUNTS if name in common]
+    amounts = [pl.col(name).round(places) for name, places in AMOUNTS.items() if name in common]
     item = pl.struct("day_hash", *labels).hash().alias("item")
     paths, last_day = [], 0
     for batch, (rows, _) in enumerate(read(source, step.settings)):

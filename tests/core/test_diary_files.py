@@ -7,7 +7,7 @@ from diaries import query, stored
 from diet2vec_assets.errors import Refusal
 
 
-def test_a_spoiled_file_is_refused_instead_of_losing_its_month(small, build):
+def test_a_spoiled_file_is_refused_instead_of_losing_its_month(small, build, cli):
     before, path = stored(small).keys(), small / "input" / "entries-2024-03.csv"
     lines = path.read_text().splitlines(keepends=True)
     spoiled = [
@@ -15,7 +15,7 @@ def test_a_spoiled_file_is_refused_instead_of_losing_its_month(small, build):
         "<html>502 Bad Gateway</html>",
         lines[0],
         "".join(lines[:40]),
-        "".join(lines)[:-60].rstrip(),
+        "".join(lines)[:-2],
         "user_id,age\nperson-001,40\n",
     ]
     for text in spoiled:
@@ -23,6 +23,7 @@ def test_a_spoiled_file_is_refused_instead_of_losing_its_month(small, build):
         with pytest.raises(Refusal, match="entries-2024-03"):
             build(small)
         assert stored(small).keys() == before
+        assert "entries-2024-03" in cli("check", small / "input", "--home", small).err
     path.unlink()
     path.symlink_to(small / "unplugged" / path.name)
     with pytest.raises(Refusal, match="entries-2024-03"):

@@ -79,6 +79,50 @@ def test_the_remedy_for_a_wrong_unit_works(write, check, remedy, header, cells, 
     assert check(*remedy())["totals"][nutrient] == pytest.approx(total)
 
 
+def test_the_remedy_offers_the_nutrient_and_not_its_kin(write, check, remedy):
+    fats = "Data.Fat.Monosaturated Fat,Data.Fat.Saturated Fat"
+    write("a.csv", f"Description,Data.Fat Calories,Data.Kilocalories,{fats}", "Ghee,890,900,29,62")
+    totals = check(*remedy())["food_totals"]
+    assert (totals["calories"], totals["saturated_fat_g"]) == (900, 62)
+
+
+@pytest.mark.parametrize(
+    ("lines", "calories"),
+    [
+        (["product_name,calories_100g,fat_100g", "Bar,400,10"], 400),
+        (["food_name,kcal,total_calories", "Bar,400,1900"], 400),
+        (["food_name,Energy,Protein", ",kJ,g", "Bar,1673.6,10"], 400),
+        ([",Calories,Fat (g)", "Oat bar,400,10"], 400),
+        (["name,time,servings,calories", "Stew,90,6,400"], 400),
+        (["Food,Serving size (g),Calories per 100g,Fat (g)", "Cheese,30,400,33"], 120),
+    ],
+)
+def test_food_tables_as_they_come(write, check, lines, calories):
+    write("a.csv", *lines)
+    assert (check()["foods"], check()["food_totals"]["calories"]) == (1, calories)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["user_id,date,time,name,minutes,calories", "ann,2024-05-20,18:00,Running,30,400"],
+        ["user_id,date,calories", "ann,2024-05-20,140"],
+        ["ID,Name,Age,Cholesterol", "ann,Ann,30,190"],
+    ],
+)
+def test_other_tables_beside_a_diary_are_not_food(write, check, lines):
+    write("a.csv", f"{HEAD},calories", f"{MEAL},Bun,140")
+    other, result = write("b.csv", *lines), check()
+    assert (result["foods"], result["totals"]["calories"]) == (1, 140)
+    assert result["unrecognised"] == [str(other)]
+
+
+def test_a_meals_id_keeps_two_snacks_apart(write, check):
+    rows = (f"ann,2024-05-20,Snack,{row}" for row in ("Bun,1", "Tea,1", "Pear,2"))
+    write("a.csv", f"{HEAD},Meal ID", *rows)
+    assert check()["meals"] == 2
+
+
 def test_a_diary_without_meals_can_take_each_day_for_one(write, check, remedy):
     write("a.csv", "user_id,date,food", "ann,2024-05-20,Bun", "ann,2024-05-20,Tea")
     assert check(*remedy(number=1))["meals"] == 1
@@ -149,6 +193,13 @@ def test_a_line_number_is_no_food_id(write, check):
     assert (check()["foods"], check("food_id=Food ID")["foods"]) == (3, 2)
 
 
+def test_other_numbers_that_are_no_foods(write, check):
+    write("a.csv", "user_id,date,meal,item,description", f"{MEAL},1,Bun", "bo,2024-05-20,tea,1,Jam")
+    write("fruit.csv", "food_id,food_name", "1,Pear")
+    write("meat.csv", "food_id,food_name", "1,Beef")
+    assert check()["foods"] == 4
+
+
 def test_typed_names_beside_a_food_table_keep_their_ids(write, check):
     write("foods.csv", "food_id,food_name,calories", "1,Rolled oats,150")
     rows = (f"{MEAL},1,{name},1" for name in ("oats", "my porridge"))
@@ -156,11 +207,12 @@ def test_typed_names_beside_a_food_table_keep_their_ids(write, check):
     assert (check()["foods"], check()["totals"]["calories"]) == (1, 300)
 
 
-@pytest.mark.parametrize("mappings", [[], ["servings=quantity"], ["grams=quantity"]])
+@pytest.mark.parametrize("mappings", [[], ["servings=quantity"], ["grams=Menge"]])
 def test_a_quantity_goes_by_its_unit(write, check, mappings):
     write("foods.csv", "food_id,food_name,serving_size,serving_unit,calories", "1,Oats,40,g,150")
     rows = (f"{MEAL},1,{amount}" for amount in ("80,g", "0.2,kg", "3,servings"))
-    write("a.csv", "user_id,date,meal,food_id,quantity,unit", *rows)
+    header = mappings[0].split("=")[1] if mappings else "quantity"
+    write("a.csv", f"user_id,date,meal,food_id,{header},unit", *rows)
     assert check(*mappings)["totals"]["calories"] == 300 + 750 + 450
 
 
@@ -177,8 +229,9 @@ def test_grams_need_a_food_table_with_weights(write, check, remedy):
     assert (totals["calories"], totals["fat_g"]) == (190, 3.5)
 
 
-def test_nutrients_per_serving_are_multiplied(write, load):
-    path = write("a.csv", f"{HEAD},servings,Calories per serving,fat_g", f"{MEAL},Bun,2,140,5")
+@pytest.mark.parametrize("amount", ["servings", "quantity"])
+def test_nutrients_per_serving_are_multiplied(write, load, amount):
+    path = write("a.csv", f"{HEAD},{amount},Calories per serving,fat_g", f"{MEAL},Bun,2,140,5")
     assert load(path).entries["calories", "fat_g"].rows() == [(280, 5)]
 
 
@@ -239,9 +292,10 @@ def test_row_names_from_r_have_no_header(write, load):
     assert load(path).entries["user_id", "food_name"].rows() == [("ann", "Bun")] * 2
 
 
-def test_a_diary_without_its_header_is_refused(write, load, tmp_path):
+@pytest.mark.parametrize("day", ["2024-05-21", '"May 21, 2024"', "1"])
+def test_a_diary_without_its_header_is_refused(write, load, tmp_path, day):
     write("a.csv", HEAD, f"{MEAL},Bun")
-    write("b.csv", "bo,2024-05-21,lunch,Stew", "bo,2024-05-22,lunch,Tea")
+    write("b.csv", f"bo,{day},lunch,Stew", f"bo,{day},lunch,Tea")
     with pytest.raises(Refusal, match=r"b\.csv: .*header"):
         load(tmp_path)
 

@@ -26,6 +26,9 @@ IN_ANOTHER_FILE = "the same row is in another file"
         f"{DAY},lunch,TOTAL,200",
         "ann,Total for May,,,600",
         "Grand total,,,,600",
+        f"{DAY},,Monday Total (kcal),600",
+        f"{DAY},Total,-,600",
+        f"{DAY},Goal,,2000",
     ],
 )
 def test_a_row_of_totals_is_set_aside(write, load, total):
@@ -64,6 +67,26 @@ def test_files_of_other_layouts_on_the_same_day_are_no_repeats(write, check):
     write("b.csv", "user_id,date,meal,food_id,servings", f"{DAY},lunch,1,1")
     write("c.csv", "user_id,date,time,food_name,calories", f"{DAY},21:00,Stew,400")
     assert check()["totals"]["calories"] == 600 + 140 + 400
+
+
+def test_two_exports_may_round_differently(write, check):
+    write("a.csv", HEAD, f"{DAY},lunch,Bun,140.26", f"{DAY},tea,Jam,50")
+    write("b.csv", HEAD, f"{DAY},lunch,Bun,140")
+    assert check()["entries"] == 2
+
+
+def test_other_peoples_files_do_not_blur_a_comparison(write, check):
+    for hour in ("10", "16"):
+        write(f"{hour}.csv", f"{HEAD},time", f"{DAY},snack,Apple,50,{hour}:00")
+        write(f"bo{hour}.csv", HEAD, "bo,2024-05-20,tea,Bun,140", f"bo,2024-05-{hour},tea,Bun,140")
+    assert check()["entries"] == 2 + 3
+
+
+def test_a_persons_own_file_may_be_cut_within_a_day(write, check):
+    head = "date,meal,food_name"
+    write("ann_2024-05-20.csv", head, "2024-05-19,tea,Bun", "2024-05-20,lunch,Soup")
+    write("ann_2024-05-21.csv", head, "2024-05-20,dinner,Stew", "2024-05-21,tea,Bun")
+    assert check("user_id=@file")["entries"] == 4
 
 
 def test_weigh_ins_count_once(write, check):

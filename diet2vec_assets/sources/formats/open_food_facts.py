@@ -25,12 +25,11 @@ from diet2vec_assets.sources.spellings import (
     Units,
 )
 
-KILOJOULES = {unit: factor * KJ_PER_KCAL for unit, factor in ENERGY.items()}
 GRAMS_IN_A_ML_OF_ALCOHOL = 0.789
 # Each column's headers less their ending, its units, and the unit of the database's export.
 HEADERS: dict[str, tuple[str, Units, str]] = {
     "calories": ("energykcal", ENERGY, "kcal"),
-    "kj": ("energy energykj", KILOJOULES, "kj"),
+    "from_kj": ("energy energykj", ENERGY, "kj"),
     "fat_g": ("fat", GRAMS, "g"),
     "carbs_g": ("carbohydratestotal carbohydrates", GRAMS, "g"),
     "labelled_carbs": ("carbohydrates", GRAMS, "g"),
@@ -43,7 +42,7 @@ HEADERS: dict[str, tuple[str, Units, str]] = {
     "sugar_g": ("sugars", GRAMS, "g"),
     "alcohol_g": ("alcohol", {"vol": GRAMS_IN_A_ML_OF_ALCOHOL}, "vol"),  # always % by volume
 }
-STANDS_IN_FOR = {"kj": "calories", "labelled_carbs": "carbs_g", "salt": "sodium_mg"}
+STANDS_IN_FOR = {"from_kj": "calories", "labelled_carbs": "carbs_g", "salt": "sodium_mg"}
 SERVING_G = (1, 2000)
 CODE, NAME, CATEGORY, BLANK = "\0code", "\0name", "\0category", "\0blank"
 PER_SERVING = "\0per serving"
@@ -57,7 +56,10 @@ def recognise(sheet: Sheet, given: Given) -> list[Source] | None:
     if sheet.separator == "\t" and sheet.has("createddatetime"):
         sheet = unquoted(sheet)  # in the site's own export, a quotation mark is only a character
     as_typed = not _nutrients(sheet, "100g")
-    found = dict.fromkeys(HEADERS, Column(BLANK)) | stated
+    found = dict(stated)
+    for helper, name in STANDS_IN_FOR.items():
+        if helper in found and name not in found:
+            found[name] = found.pop(helper)
     found |= {"food_id": Column(CODE), "food_name": Column(NAME), "category": Column(CATEGORY)}
     found["per_serving"] = Column(PER_SERVING)
     if header := sheet.find("servingquantity"):
@@ -112,15 +114,18 @@ def _nutrients(sheet: Sheet, ending: str) -> dict[str, Column]:
 
 def _adjust(values: pl.DataFrame, notes: Notes) -> pl.DataFrame:
     """To the nutrients of one serving, which is 100 g where the product gives none."""
+    absent = (pl.lit(None, pl.Float64).alias(name) for name in HEADERS if name not in values)
+    values = values.with_columns(absent)
     # Some releases copied the kJ into the kcal column.
-    copied = ((values["calories"] == values["kj"]) & (values["kj"] > 0)).fill_null(False)
+    kj = (values["from_kj"] * KJ_PER_KCAL).round(3)
+    copied = ((values["calories"].round(3) == kj) & (kj > 0)).fill_null(False)
     notes.add(REPAIRED, "the kcal column repeats the kJ, so the kJ were converted", copied)
     notes.add(SET_ASIDE, "no food_name", values["food_name"].is_null())
     per_100g = pl.col("per_serving") == 0
     grams = pl.when(pl.col("serving_g").is_between(*SERVING_G)).then("serving_g")
     hundreds = pl.col("serving_g") / 100
     return values.with_columns(
-        calories=pl.coalesce(pl.when(~copied).then("calories"), pl.col("kj") / KJ_PER_KCAL),
+        calories=pl.coalesce(pl.when(~copied).then("calories"), "from_kj"),
         carbs_g=pl.coalesce("carbs_g", "labelled_carbs"),
         sodium_mg=pl.coalesce("sodium_mg", "salt"),
         serving_g=pl.coalesce(grams, pl.when(per_100g).then(100)),
