@@ -32,6 +32,8 @@ def _cause(error: BaseException) -> str:
             f"There is too little memory. {WHOLE} If `ulimit -v` or `ulimit -d` sets a limit, "
             "raise it: the libraries reserve more than they use."
         )
+    if "Could not determine home directory" in str(error):
+        return "A path starts with ~ and a name that is no user's."
     if isinstance(error, OSError):
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error}."
     # The error's own text may name another person, so it goes to the log alone.

@@ -10,6 +10,7 @@ MOST = 0.5
 LEAST_RESEMBLANCE = 0.05  # of the way from what strangers share to sharing everything
 NEARLY_ALL = 0.9
 STRANGERS = 5
+CHANCE_OF_ONE = 0.5  # with one person, there is no stranger to measure it on
 STANDARD_ERRORS, PEOPLE_FOR_AN_ERROR = 3, 8
 HISTORY_SCHEMA = {
     "word": pl.Int32,
@@ -43,7 +44,7 @@ def are_the_same_people(old: pl.DataFrame, new: pl.DataFrame) -> bool:
     if own.mean() >= NEARLY_ALL:
         return True
     strangers = [shared(offset) for offset in range(1, min(len(ids), STRANGERS + 1))]
-    chance = np.mean(strangers, axis=0) if strangers else np.zeros(1)
+    chance = np.mean(strangers, axis=0) if strangers else np.array([CHANCE_OF_ONE])
     gain = own - chance
     error = gain.std() / len(ids) ** 0.5 if len(ids) >= PEOPLE_FOR_AN_ERROR else 0
     return bool(gain.mean() > max(LEAST_RESEMBLANCE * (1 - chance.mean()), STANDARD_ERRORS * error))

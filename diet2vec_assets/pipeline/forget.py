@@ -72,13 +72,19 @@ def _without_their_paths(home: Home, person: Forgotten) -> dict[str, list[Path]]
     """A change of settings that drops the paths which are named after them, and hold only them."""
     settings = remembered_settings(home)
     paths = [home.path / path for path in settings.paths]
-    others = [p for p in paths if not (person.named_in(p.name) and _is_all(person, p, settings))]
+    named = [path for path in paths if person.named_in(path.name)]
+    present = [path for path in named if path.exists()]
+    # Together first, since a copy of their file is known for theirs only beside the original.
+    if not _is_all(person, present, settings):
+        present = [path for path in present if _is_all(person, [path], settings)]
+    deleted = [p for p in named if not p.exists() and p.stem in person and not p.stem.isdecimal()]
+    others = [path for path in paths if path not in (*present, *deleted)]
     return {"paths": others} if 0 < len(others) < len(paths) else {}  # no path means the demo
 
 
-def _is_all(person: Forgotten, path: Path, settings: Settings) -> bool:
+def _is_all(person: Forgotten, paths: list[Path], settings: Settings) -> bool:
     try:
-        found = inspect([path], settings, person)
+        found = inspect(paths, settings, person)
     except Refusal:
         return False
     return bool(found["forgotten"]) and not any(found["rows"].values())

@@ -17,7 +17,8 @@ def write_atlas(home: PathLike = "data", *, out: PathLike | None = None) -> Path
     """Write the atlas to `out`, by default `atlas.html` in the home. It is built if it is stale."""
     store = Home(home)
     file = store.path / ATLAS_FILE if out is None else out
-    outputs.adopt(file, outputs.ATLAS, store.attached(ATLAS_FILE))
+    for earlier in (file, store.path / ATLAS_FILE):  # while the build that it is known by is there
+        outputs.adopt(earlier, outputs.ATLAS, store.attached(ATLAS_FILE))
     outputs.check_file(file, outputs.ATLAS)
     page = ensure(store, "nutrient_groups", "atlas")["atlas"].folder / ATLAS_FILE
     return outputs.write_file(file, outputs.ATLAS, page.read_bytes())

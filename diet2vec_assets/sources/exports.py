@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import date
 
@@ -34,6 +34,20 @@ def person(file: File) -> str:
     """The id of an export's owner. It depends on the file's own path alone."""
     parts = _personal(file.inside.parts) or _personal(file.location.parts[1:])[-1:] or ["me"]
     return str(tidy_ids(pl.Series(["/".join(parts)])).item() or "me")
+
+
+def refuse_twins(sources: list[Source], copies: Mapping[File, File]) -> None:
+    """Which of two names is the person's would otherwise depend on their lengths."""
+    personal = {
+        s.sheet.file: s for s in sources if s.table == "entries" and "user_id" in s.constants
+    }
+    for copy, original in copies.items():
+        has_rows = original in personal and len(personal[original].sheet.sample)
+        if has_rows and person(original) not in person(copy):
+            raise Refusal(
+                "Two exports are identical, but named after different people. Delete the copy.",
+                f"{original.name} and {copy.name}",
+            )
 
 
 def without_overlaps(sources: list[Source], settings: Settings) -> list[Source]:

@@ -12,7 +12,7 @@ from diet2vec_assets.settings import Settings
 from diet2vec_assets.sources.archives import File, copies, members
 from diet2vec_assets.sources.columns import check_mapping, familiarity
 from diet2vec_assets.sources.dates import A_DATE
-from diet2vec_assets.sources.exports import without_overlaps
+from diet2vec_assets.sources.exports import refuse_twins, without_overlaps
 from diet2vec_assets.sources.files import open_sheets
 from diet2vec_assets.sources.food_ids import without_false_food_ids
 from diet2vec_assets.sources.formats import DIARIES, FOOD_TABLES, plain
@@ -96,6 +96,7 @@ def take_inventory(
             "The input is empty: no diary entries or food table were found.",
             ", ".join(map(str, paths)),
         )
+    refuse_twins(sources, repeats)
     sources = without_false_food_ids(sources, mapping)
     _refuse_weights_without_servings(sources)
     return Inventory(

@@ -8,7 +8,7 @@ _OF = r"grand|sub|daily|day|day.s|weekly|week|meal|breakfast|lunch|dinner|supper
 # No food is called one of these, bar the cereal.
 LABEL = (
     rf"(?i)^\W*((({_OF})[ -]?)*(totals?|summary)|sum|(your )?(daily )?(average|goal|remaining))"
-    rf"(\W+(of )?({_OF}|calories|intake|[\d/.-]{{5,}})| for .*)?\W*$"
+    rf"(\W+(of )?({_OF}|calories|intake|[\d/.-]{{5,}})| for (the )?(\w+|.*\d.*))?\W*$"
 )
 CEREAL = r"(?i)^total$"
 # A name with one of these may be a food's, such as "Total Greek yogurt".

@@ -22,19 +22,10 @@ def _input(name: str, function: str, description: str) -> Stage:
     )
 
 
-def _encoder(
-    level: str, description: str, inputs: tuple[str, ...], *settings: str, revision: int = 1
-) -> Stage:
+def _encoder(level: str, description: str, inputs: tuple[str, ...], *settings: str) -> Stage:
     function = f"stages.{level}_level:train_encoder"
     return Stage(
-        f"{level}_encoder",
-        function,
-        description,
-        level,
-        inputs,
-        settings=settings,
-        trained=True,
-        revision=revision,
+        f"{level}_encoder", function, description, level, inputs, settings=settings, trained=True
     )
 
 
@@ -50,7 +41,7 @@ def _vectors(level: str, grain: str, *inputs: str) -> Stage:
     )
 
 
-def _centroids(level: str, *settings: str) -> Stage:
+def _centroids(level: str, *settings: str, revision: int = 1) -> Stage:
     return Stage(
         f"{level}_centroids",
         "stages.centroids:train",
@@ -60,7 +51,7 @@ def _centroids(level: str, *settings: str) -> Stage:
         settings=(f"{level}_words", "seed", *settings),
         checks=("as_many_as_asked",),
         trained=True,
-        revision=2,
+        revision=revision,
     )
 
 
@@ -116,7 +107,7 @@ HIERARCHY = [
         *FOOD_MODEL,
     ),
     _vectors("food", "food", "foods"),
-    _centroids("food", "name_weight"),
+    _centroids("food", "name_weight", revision=2),
     _words("food", "food", "foods", optional=("meals",)),
     _encoder(
         "meal",
@@ -124,10 +115,9 @@ HIERARCHY = [
         ("meals", "food_words", "food_centroids"),
         "meal_size",
         *MEAL_MODEL,
-        revision=2,
     ),
     _vectors("meal", "meal", "meals", "food_words"),
-    _centroids("meal"),
+    _centroids("meal", revision=2),
     _words("meal", "meal", "meals", "food_words"),
     Stage(
         "diets",
@@ -139,12 +129,7 @@ HIERARCHY = [
         revision=2,
     ),
     _encoder(
-        "diet",
-        "DBOW's table of meal words.",
-        ("diets", "meal_centroids"),
-        "diet_size",
-        "seed",
-        revision=2,
+        "diet", "DBOW's table of meal words.", ("diets", "meal_centroids"), "diet_size", "seed"
     ),
     _vectors("diet", "person", "diets"),
     _centroids("diet"),

@@ -1,5 +1,7 @@
 """Train the words of any level, and give them ids that outlive retraining."""
 
+import logging
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +15,7 @@ from diet2vec_assets.hierarchy.sizes import ITEMS, word_count
 from diet2vec_assets.hierarchy.succession import succeed
 from diet2vec_assets.hierarchy.vocabulary import Vocabulary
 from diet2vec_assets.layout import KEYS
-from diet2vec_assets.sources.text import tidy_ids
+from diet2vec_assets.sources.text import id_from_name, tidy_ids
 from diet2vec_assets.stages import vectors
 from diet2vec_assets.stages.shards import sample
 from diet2vec_assets.stages.stage import Step
@@ -21,6 +23,8 @@ from diet2vec_assets.store.builds import Build, Check, Report
 
 FAR_QUANTILE = 0.95
 ID_COLUMNS = ("user_id", "food_id", "occasion")
+
+log = logging.getLogger("diet2vec")
 
 
 def load_vocabulary(build: Build) -> Vocabulary:
@@ -54,6 +58,7 @@ def train(step: Step) -> Report:
         "last_id": int(history["word"].to_numpy().max()),
     }
     latest = history.filter(pl.col("training") == pl.col("training").max())
+    _warn_of_lost_names(step, level, latest)
     enough = asked is None or len(vocabulary) == asked
     shortfall = "" if enough else f", not {asked:,}: too few {ITEMS[level]} differ"
     return Report(
@@ -73,6 +78,30 @@ def variance_explained(mean_squared_distance: float, variance: float) -> float:
     return 1 - mean_squared_distance / variance if variance > 1e-9 else 1.0
 
 
+def _old_members(level: str, published: Mapping[str, Build]) -> pl.LazyFrame:
+    words = published[f"{level}_words"].scan(f"{level}_words").select(*KEYS[level], "word")
+    if level != "food":
+        return words
+    # A food that had an id may now go by its name.
+    names = published["foods"].scan("foods").select("food_id", "food_name")
+    named = words.join(names, on="food_id")
+    named = named.select(food_id=id_from_name(pl.col("food_name")), word="word")
+    return pl.concat([words, named]).unique()
+
+
+def _comparable(members: pl.LazyFrame) -> pl.LazyFrame:
+    """Version 0.1 may have stored the id 4 as 4.0."""
+    ids = pl.selectors.by_name(ID_COLUMNS, require_all=False)
+    return members.with_columns(ids.map_batches(tidy_ids, pl.String, is_elementwise=True))
+
+
+def _warn_of_lost_names(step: Step, level: str, latest: pl.DataFrame) -> None:
+    given = getattr(step.settings, f"{level}_names")
+    for word in latest.filter(event="retired")["word"]:
+        if name := given.get(str(word)):
+            log.warning("No new %s word is like word %d, which you named %r.", level, word, name)
+
+
 def _inherit_ids(
     step: Step, level: str, vocabulary: Vocabulary, keys: pl.DataFrame, index: Ints
 ) -> tuple[Vocabulary, pl.DataFrame]:
@@ -89,12 +118,13 @@ def _inherit_ids(
             return before, history[0]
         old_ids, first_free = before.ids, history[0]["word"].to_numpy().max() + 1
         if old_words is not None:
-            # Version 0.1 may have stored the id 4 as 4.0.
-            ids_in_keys = pl.col(key for key in keys.columns if key in ID_COLUMNS)
             members = (
-                old_words.scan(f"{level}_words")
-                .with_columns(ids_in_keys.map_batches(tidy_ids, pl.String, is_elementwise=True))
-                .join(keys.with_columns(new=index).lazy(), on=keys.columns, nulls_equal=True)
+                _comparable(_old_members(level, published))
+                .join(
+                    _comparable(keys.with_columns(new=index).lazy()),
+                    on=keys.columns,
+                    nulls_equal=True,
+                )
                 .select("new", old="word")
                 .drop_nulls()
                 .collect(engine="streaming")

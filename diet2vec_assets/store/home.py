@@ -252,9 +252,11 @@ def _is_empty_file(path: Path) -> bool:
 
 def _is_ours(path: Path, in_a_home: bool) -> bool:
     match path.name:
-        case names.DAGSTER:  # its owner may have added settings
-            settings = path / "dagster.yaml"
-            return settings.is_file() and b"could quote a diary" in settings.read_bytes()
+        case names.DAGSTER:  # its owner may have changed the settings, but telemetry stays off
+            file = path / "dagster.yaml"
+            settings = file.read_bytes() if file.is_file() else b""
+            is_quiet = re.search(rb"telemetry:\s+enabled: false", settings)
+            return b"could quote a diary" in settings or (in_a_home and bool(is_quiet))
         case names.LOCK:
             return in_a_home or _is_empty_file(path)
         case names.CATALOGUE_STAMP:

@@ -1,3 +1,5 @@
+import shutil
+
 import diaries
 import numpy as np
 import polars as pl
@@ -173,3 +175,19 @@ def test_forget_works_on_tables_stored_before_they_had_alcohol(small):
             pl.read_parquet(path).drop("alcohol_g", strict=False).write_parquet(path)
     assert forget(small, "person-003").rows == {"entries": 72}
     assert people(small) == (9, 9)
+
+
+def test_a_copy_or_a_deleted_file_does_not_bring_them_back(tmp_path, build):
+    for name in ("ann", "bo", "cy"):
+        diaries.entries("2024-01", [len(name) + ord(name[0])]).drop("user_id").with_columns(
+            servings=ord(name[0])
+        ).write_csv(tmp_path / f"{name}.csv")
+    shutil.copy(tmp_path / "ann.csv", tmp_path / "ann_old.csv")
+    diaries.foods().write_csv(tmp_path / "foods.csv")
+    paths, home = [*tmp_path.iterdir()], tmp_path / "home"
+    build(home, paths=paths, columns={"user_id": "@file"})
+    forget(home, "ann")
+    (tmp_path / "bo.csv").unlink()
+    forget(home, "bo")
+    build(home)
+    assert query(home, "SELECT DISTINCT user_id FROM entries").rows() == [("cy",)]

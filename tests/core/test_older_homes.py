@@ -74,8 +74,7 @@ def test_forget_rebuilds_it_without_its_files_and_keeps_its_words(older, cli):
 
 def test_a_run_brings_it_up_to_date_under_the_same_words_and_names(older, cli):
     before = diaries.words(older)
-    result = cli("run", "--home", older)
-    assert "meal_encoder: training again, because diet2vec was upgraded" in result.err
+    assert "meal_centroids: training again" in cli("run", "--home", older).err
     assert diaries.words(older) == before
     names = diaries.query(older, "SELECT name FROM diet_word_profiles ORDER BY word")["name"]
     assert names[0] == "Ours"

@@ -86,3 +86,12 @@ def test_an_upgrade_keeps_ids_and_names_and_says_why_it_trains(small, build, mon
     assert len(word_ids(small)[0] & before[0]) >= 7
     assert is_named(small)
     assert "diet_centroids: training again, because diet2vec was upgraded" in caplog.messages
+
+
+def test_foods_that_lose_their_ids_keep_their_words(small, build):
+    before = word_ids(small)[0]
+    named = diaries.entries("2024-01").join(diaries.foods(), on="food_id").drop("food_id")
+    replace_diary(small, named)
+    (small / "input" / "foods.csv").unlink()
+    build(small)
+    assert len(word_ids(small)[0] & before) >= 6

@@ -36,7 +36,9 @@ def test_a_row_of_totals_is_set_aside(write, load, total):
     assert loaded.lines() == {5: "a row of totals"}
 
 
-@pytest.mark.parametrize("food", ["Total,110", "Total Greek yogurt,400", ",400", "Dim sum,400"])
+@pytest.mark.parametrize(
+    "food", ["Total,110", "Total Greek yogurt,400", ",400", "Dim sum,400", "Total for Kids bar,90"]
+)
 def test_a_food_is_no_total(write, load, food):
     assert not load(write("a.csv", HEAD, *EATEN, f"{DAY},dinner,{food}")).lines()
 

@@ -88,6 +88,15 @@ def test_two_people_are_not_taken_for_one(write, load, tmp_path):
         load(tmp_path)
 
 
+def test_a_copy_never_gives_a_person_another_id(write, load, tmp_path):
+    for name in ("annabel.csv", "annabel - Copy.csv", "backup/annabel.csv"):
+        write(name, LOSE_IT, logged(1, "Egg"))
+    assert load(tmp_path).entries["user_id"].to_list() == ["annabel"]
+    write("old.csv", LOSE_IT, logged(1, "Egg"))
+    with pytest.raises(Refusal, match="Delete the copy"):
+        load(tmp_path)
+
+
 def test_plain_files_can_be_one_person_each(write, load, tmp_path):
     for name in ("ann", "bo"):
         write(f"{name}.csv", "date,meal,food", f"2024-05-20,lunch,{name}'s pie")
