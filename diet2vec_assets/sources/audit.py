@@ -82,7 +82,7 @@ class Tally:
 
     kept: int = 0
     forgotten: int = 0
-    people: list[pl.Series] = field(default_factory=list)
+    people: set[str] = field(default_factory=set)
     filled: set[str] = field(default_factory=set)  # the columns that have any value
     days: list[pl.Series] = field(default_factory=list)  # a hash of each person's day
     reasons: dict[str, Counter[str]] = field(

@@ -30,6 +30,10 @@ def _date_part(cells: pl.Series) -> pl.Series:
     return cells.str.strip_chars().str.replace(CLOCK, "")
 
 
+def _in_range(dates: pl.Series) -> pl.Series:
+    return dates.scatter((~dates.is_between(FIRST_DATE, LAST_DATE)).arg_true(), None)
+
+
 def _orders(text: str) -> set[str]:
     """The orders in which a date like 03/04/2025 can be read, if they differ."""
     found = YEAR_LAST.fullmatch(text)
@@ -69,14 +73,13 @@ class DateReader:
     def read(self, cells: pl.Series) -> pl.Series:
         """Dates, null where a cell holds none. A timestamp keeps the date on its own clock."""
         if cells.dtype in (pl.Date, pl.Datetime):
-            dates = cells.dt.date()
-        else:
-            dates = by_distinct(cells.cast(pl.String), self._read_distinct)
-        return dates.scatter((~dates.is_between(FIRST_DATE, LAST_DATE)).arg_true(), None)
+            return _in_range(cells.dt.date())
+        return by_distinct(cells.cast(pl.String), self._read_distinct)
 
     def _read_distinct(self, cells: pl.Series) -> pl.Series:
         return by_distinct(
-            _date_part(cells), lambda texts: pl.Series(map(self._parse, texts), dtype=pl.Date)
+            _date_part(cells),
+            lambda texts: _in_range(pl.Series(map(self._parse, texts), dtype=pl.Date)),
         )
 
     def _parse(self, text: str) -> date | None:

@@ -1,5 +1,6 @@
 """Numbers as people write them. One file has one decimal mark."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
@@ -60,7 +61,11 @@ class NumberReader:
         if cells.dtype != pl.String:
             numbers = cells.cast(pl.Float64, strict=False).fill_nan(None)
             return numbers, numbers.is_infinite()
-        numbers = cells.cast(pl.Float64, strict=False).fill_nan(None)
+        numbers = cells.cast(pl.Float64, strict=False)
+        all_plain = numbers.null_count() == cells.null_count() and math.isfinite(numbers.sum())
+        if all_plain and vars(self).get("_decimal") == "point":
+            return numbers, pl.Series([False]).new_from_index(0, len(cells))
+        numbers = numbers.fill_nan(None)
         odd = numbers.is_null() & cells.is_not_null()
         if vars(self).get("_decimal") != "point":
             marked = cells.str.contains(".", literal=True)

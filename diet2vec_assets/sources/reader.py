@@ -239,8 +239,9 @@ def _complete_entries(values: pl.DataFrame, notes: Notes) -> pl.DataFrame:
             notes.add(FLAGGED, "no amount in servings or grams, so no nutrients", unknown)
         return values
     # Quick-add calories count in totals, but they are not a food.
-    name = pl.col("food_name")
-    return _with_food_ids(values, pl.when(~name.str.contains(QUICK_ADD)).then(name))
+    quick = values["food_name"].str.contains(QUICK_ADD)
+    name = pl.when(~quick).then("food_name") if quick.any() else pl.col("food_name")
+    return _with_food_ids(values, name)
 
 
 def _complete_foods(values: pl.DataFrame, notes: Notes) -> pl.DataFrame:

@@ -156,6 +156,8 @@ def _prints(dtype: pl.DataType) -> bool:
 
 
 def _is_blank(cells: pl.Series) -> pl.Series:
+    if cells.is_between(pl.lit("!"), pl.lit("~")).all():  # a far quicker test, and the usual case
+        return cells.is_null()
     return (cells.str.strip_chars_start() == "").fill_null(True)
 
 

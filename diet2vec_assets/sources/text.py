@@ -48,4 +48,4 @@ def tidy_ids(values: pl.Series) -> pl.Series:
 
 def id_from_name(name: pl.Expr) -> pl.Expr:
     """The id of a food known by its name alone, whatever its portion or letter case."""
-    return NAME_ID_PREFIX + name.str.to_lowercase()
+    return (NAME_ID_PREFIX + name).str.to_lowercase()

@@ -12,7 +12,8 @@ LABEL = (
 )
 CEREAL = r"(?i)^total$"
 # A name with one of these may be a food's, such as "Total Greek yogurt".
-MENTION = r"(?i-u)total|totaal|gesamt|summe|all meals|all foods"
+# Without first letters, since a search that ignores case is ten times slower.
+MENTION = "otal|OTAL|otaal|esamt|ESAMT|Summe|All meals|All foods"
 ROUNDING, ROUNDING_G = 0.02, 1
 
 
@@ -30,37 +31,45 @@ def totals(values: pl.DataFrame, raw: pl.DataFrame) -> pl.Series:
     other = values[foods[-1]]
     if "user_id" not in values:  # in a food table, whatever has an id and a name is a food
         return labelled & (food.is_null() | other.is_null() | (len(foods) == 1))
-    labelled_meal = _matching(values["meal"], LABEL) if "meal" in values else labelled & False
+    labelled_meal = labelled & False
+    if "meal" in values and _matching(values["meal"].unique(), LABEL).any():
+        labelled_meal = _matching(values["meal"], LABEL)
     nameless = food.is_null() & other.is_null()  # or quick-add calories
-    doubtful = nameless | _matching(food, MENTION)
+    doubtful = nameless | _matching(food, MENTION) if "food_name" in values else nameless
     if not (labelled | doubtful).any():
         return labelled_meal
-    when = [pl.col(name).is_not_null() for name in ("meal", "time", "occasion") if name in values]
-    in_a_meal = values.select(pl.col("user_id").is_not_null() & pl.any_horizontal(False, *when))
-    cereal = _matching(food, CEREAL) & in_a_meal.to_series()
-    certain = labelled_meal | (labelled & ~cereal)
-    # Within a meal, energy alone may well equal that of one other food.
-    macros = pl.any_horizontal(False, *(pl.col(n).is_not_null() for n in MACROS if n in values))
-    fewest = 1 + (in_a_meal.to_series() & ~values.with_columns(has=macros)["has"]).cast(pl.Int8)
-    return certain | (doubtful & _equals_a_sum(values, ~certain & ~doubtful, fewest))
+    # Only the days that have such a row need a closer look.
+    day = values.select(name for name in DAY_KEY if name in values).hash_rows()
+    rows = day.is_in(day.filter(labelled | doubtful).implode()).arg_true()
+    flags = {"labelled": labelled, "labelled_meal": labelled_meal, "doubtful": doubtful}
+    near = values.with_columns(**flags, food=food)[rows]
+    return labelled_meal.scatter(rows, _judged(near))
 
 
 def _matching(texts: pl.Series, pattern: str) -> pl.Series:
     return texts.str.contains(pattern).fill_null(False)
 
 
-def _equals_a_sum(values: pl.DataFrame, counted: pl.Series, fewest: pl.Series) -> pl.Series:
-    """Whether a row has the nutrients of its day or meal, of at least `fewest` other rows."""
-    nutrients = [name for name in ("calories", *MACROS) if name in values]
-    day = [name for name in DAY_KEY if name in values]
+def _judged(rows: pl.DataFrame) -> pl.Series:
+    """A label settles it. A doubtful row is a total if it has the nutrients of its day or meal."""
+    when = [pl.col(name).is_not_null() for name in ("meal", "time", "occasion") if name in rows]
+    in_a_meal = pl.col("user_id").is_not_null() & pl.any_horizontal(False, *when)
+    cereal = pl.col("food").str.contains(CEREAL).fill_null(False) & in_a_meal
+    certain = pl.col("labelled_meal") | (pl.col("labelled") & ~cereal)
+    counted = ~certain & ~pl.col("doubtful")
+    nutrients = [name for name in ("calories", *MACROS) if name in rows]
+    has_any = pl.any_horizontal(False, *(pl.col(name) > 5 * ROUNDING_G for name in nutrients))
+    # Within a meal, energy alone may well equal that of one other food.
+    macros = pl.any_horizontal(False, *(pl.col(n).is_not_null() for n in MACROS if n in rows))
+    fewest = 1 + (in_a_meal & ~macros).cast(pl.Int8)
 
-    def equals(keys: list[str]) -> pl.Expr:
-        sums = {name: pl.when("counted").then(name).sum().over(keys) for name in nutrients}
+    def equals_sum(keys: list[str]) -> pl.Expr:
+        sums = {name: pl.when(counted).then(name).sum().over(keys) for name in nutrients}
         gaps = [(pl.col(n) - sums[n]).abs() <= ROUNDING * sums[n] + ROUNDING_G for n in nutrients]
-        has_any = pl.any_horizontal(False, *(pl.col(n) > 5 * ROUNDING_G for n in nutrients))
-        enough = pl.col("counted").sum().over(keys) >= pl.col("fewest")
+        enough = counted.sum().over(keys) >= fewest
         return pl.all_horizontal(has_any, enough, *(gap.fill_null(True) for gap in gaps))
 
-    meal = [*day, *(name for name in ("meal", "occasion") if name in values)]
-    rows = values.with_columns(counted=counted, fewest=fewest)
-    return rows.select((equals(day) | equals(meal)).fill_null(False)).to_series()
+    day = [name for name in DAY_KEY if name in rows]
+    meal = [*day, *(name for name in ("meal", "occasion") if name in rows)]
+    is_a_sum = (equals_sum(day) | equals_sum(meal)).fill_null(False)
+    return rows.select(certain | (pl.col("doubtful") & is_a_sum)).to_series()

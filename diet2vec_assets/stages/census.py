@@ -10,10 +10,12 @@ import polars as pl
 from diet2vec_assets.hierarchy.arrays import to_columns
 from diet2vec_assets.layout import DAY_KEY, STORED_NUTRIENTS
 from diet2vec_assets.sources.source import conform
+from diet2vec_assets.sources.text import by_distinct
 from diet2vec_assets.stages.eaten import NO_FOOD, Pantry, with_occasions
 from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.stages.meals import is_implausible
 
+HASHES_HELD = 2_000_000  # before the repeats among them are dropped
 NO_HASHES = pl.Series(dtype=pl.UInt64)
 
 
@@ -47,11 +49,11 @@ class Census:
             self.known[name] += rows[name].count()
         rows = conform(rows, "entries")
         day = _key(*rows.select(DAY_KEY))
-        self.dates.update(rows["date"].drop_nulls().unique())
+        self.dates.update(rows["date"].filter(day.ne_missing(day.shift())).drop_nulls().unique())
         energy = pl.DataFrame([day, rows["calories"], rows["calories"].is_null().alias("gaps")])
         self.days.append(energy.group_by("key").sum())
         by_time = rows["meal"].is_null() & rows["occasion"].is_null() & rows["time"].is_not_null()
-        labels = rows["meal"].str.to_lowercase()
+        labels = by_distinct(rows["meal"], lambda meals: meals.str.to_lowercase())
         meals = _key(day, labels, rows["occasion"]).filter(~by_time)
         self.meals.append(meals.filter(meals.ne_missing(meals.shift())).unique())
         self.times.append(pl.DataFrame([day, rows["time"]]).filter(by_time).unique())
@@ -63,9 +65,14 @@ class Census:
             entry, amounts = self.pantry.as_eaten(entry)
             unlisted = unlisted.filter(entry[NUMBER] == NO_FOOD)
             rows = rows.with_columns(to_columns(amounts[:, :-1], STORED_NUTRIENTS))
-        ids, has_name = unlisted["food_id"], unlisted["food_name"].is_not_null()
-        self.named.append(ids.filter(has_name).drop_nulls().hash().unique())
-        self.unnamed.append(ids.filter(~has_name).drop_nulls().hash().value_counts())
+        ids = unlisted["food_id"]
+        if unlisted["food_name"].has_nulls():
+            has_name = unlisted["food_name"].is_not_null()
+            self.unnamed.append(ids.filter(~has_name).drop_nulls().hash().value_counts())
+            ids = ids.filter(has_name)
+        self.named.append(ids.drop_nulls().hash())
+        if sum(map(len, self.named[1:])) > max(len(self.named[0]), HASHES_HELD):
+            self.named = [pl.concat(self.named).unique()]
         return rows
 
     def result(self, entries: int, users: int) -> dict[str, Any]:

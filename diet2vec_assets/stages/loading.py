@@ -71,9 +71,7 @@ def conclude(step: Step, sources: Sequence[Source], tallies: Sequence[Tally]) ->
 
 
 def people(tallies: Sequence[Tally]) -> pl.Series:
-    return pl.concat(
-        [pl.Series(dtype=pl.String), *(ids for t in tallies for ids in t.people)]
-    ).unique()
+    return pl.Series([*set().union(*(tally.people for tally in tallies))], dtype=pl.String)
 
 
 def ids_differ_beyond_case(ids: pl.Series) -> Check:

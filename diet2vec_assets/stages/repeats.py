@@ -76,7 +76,7 @@ def note_days(rows: pl.DataFrame, tally: Tally) -> None:
     """Rows of one person's day usually stand together, so only the first of them is looked at."""
     keys = rows.select(name for name in DAY_KEY if name in rows)
     firsts = keys[run_starts(keys)]
-    tally.people.append(firsts["user_id"].unique())
+    tally.people.update(firsts["user_id"].unique())
     tally.days.append(_day_hashes(firsts).unique())
     tally.filled |= {column.name for column in rows if column.count()}
 

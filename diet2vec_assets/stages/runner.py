@@ -4,6 +4,7 @@ import pkgutil
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -57,7 +58,8 @@ def _call(stage: Stage, step: Step) -> Report:
     require_memory(MEGABYTES_FOR_A_STAGE)
     function: Callable[[Step], Report] = pkgutil.resolve_name(f"diet2vec_assets.{stage.function}")
     try:
-        with single_threaded_libraries():
+        # Reading uses no BLAS, and loading one only to limit it would slow a small `check`.
+        with nullcontext() if stage.group == "input" else single_threaded_libraries():
             return function(step)
     except BaseException as error:
         # A panic in Polars is no Exception, so Dagster would log its text, which may quote a
