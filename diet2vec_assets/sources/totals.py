@@ -11,8 +11,8 @@ LABEL = (
     rf"(\W+(of )?({_OF}|calories|intake|[\d/.-]{{5,}})| for (the )?(\w+|.*\d.*))?\W*$"
 )
 CEREAL = r"(?i)^total$"
-# A name with one of these may be a food's, such as "Total Greek yogurt".
-# Without first letters, since a search that ignores case is ten times slower.
+# A name with one of these may be a food's, such as "Total Greek yogurt". They lack first
+# letters, since a search that ignores case is ten times slower.
 MENTION = "otal|OTAL|otaal|esamt|ESAMT|Summe|All meals|All foods"
 ROUNDING, ROUNDING_G = 0.02, 1
 
