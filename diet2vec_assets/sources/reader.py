@@ -252,6 +252,8 @@ def _complete_foods(values: pl.DataFrame, notes: Notes) -> pl.DataFrame:
 
 def _complete_users(values: pl.DataFrame, notes: Notes) -> pl.DataFrame:
     _require(values, notes, "user_id")
+    is_a_ruled_line = values["user_id"].str.contains(r"^[`~=_*-]{3,}$")
+    notes.add(SET_ASIDE, "no user_id", is_a_ruled_line)
     return without_impossible_weights(values, notes)
 
 

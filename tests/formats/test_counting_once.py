@@ -45,8 +45,8 @@ def test_a_food_is_no_total(write, load, food):
 
 def test_totals_are_neither_foods_nor_people(write, check):
     write("foods.csv", "food_id,food_name,calories", "1,Total,110", "2,Bun,140", "Total,,250")
-    write("users.csv", "user_id,age", "ann,40", "Total,40")
-    assert (check()["food_totals"]["calories"], check()["rows"]["users"]) == (250, 1)
+    write("users.csv", "user_id,age", "ann,40", "bo,9", "------", "Total,49")
+    assert (check()["food_totals"]["calories"], check()["rows"]["users"]) == (250, 2)
 
 
 def test_a_new_export_beside_the_old_one(write, check):
