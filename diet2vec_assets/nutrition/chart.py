@@ -19,6 +19,7 @@ from diet2vec_assets.store.database import connect, identifier
 from diet2vec_assets.store.export import inert
 
 ITEM_COLUMNS = ("food_id", "food_name", "servings", "grams", *STORED_NUTRIENTS)
+KCAL = [ratio.replace("_ratio", "_kcal") for ratio in RATIOS]
 HEADINGS = {
     "calories": "kcal",
     "carbs_percent": "carbs %",
@@ -32,12 +33,12 @@ HEADINGS = {
 
 
 def totals(items: pl.DataFrame) -> dict[str, Any]:
-    """A total is null if any item's value is unknown."""
+    """A total is null if any item's value is unknown. `items` has the KCAL columns."""
 
     def summed(value: pl.Expr) -> pl.Expr:
         return pl.when(value.null_count() == 0).then(value.sum())
 
-    shares = energy.shares([*map(summed, energy.parts("grams"))], summed(pl.col("calories")))
+    shares = energy.shares([summed(pl.col(name)) for name in KCAL], summed(pl.col("calories")))
     figures = items.select(
         *(summed(pl.col(name)) for name in STORED_NUTRIENTS),
         *(
@@ -71,6 +72,7 @@ class Chart:
     notes: tuple[str, ...]
 
     def days(self) -> list[dict[str, Any]]:
+        served = self.items.with_columns(**dict(zip(KCAL, energy.parts("grams"), strict=True)))
         return [
             {
                 "day": day,
@@ -85,7 +87,7 @@ class Chart:
                     for meal in items.partition_by("meal")
                 ],
             }
-            for (day,), items in self.items.group_by("day", maintain_order=True)
+            for (day,), items in served.group_by("day", maintain_order=True)
         ]
 
     def to_dict(self) -> dict[str, Any]:

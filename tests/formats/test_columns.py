@@ -180,6 +180,12 @@ def test_a_diary_with_an_unknown_food_header_is_not_a_users_table(write, load):
         load(path)
 
 
+def test_a_diary_with_an_unknown_id_header_is_refused_even_among_others(write, remedy):
+    write("foods.csv", "food_id,food_name", "1,Bun")
+    write("a.csv", "user_id,date,meal,Nr,servings", f"{MEAL},1,2")
+    assert remedy() == ["food_name=HEADER"]
+
+
 def test_a_food_table_may_name_a_meal(write, check):
     write("a.csv", "Food,Meal type,Calories", "Bun,Breakfast,140", "Stew,Dinner,300")
     assert (check()["foods"], check()["food_totals"]["calories"]) == (2, 440)

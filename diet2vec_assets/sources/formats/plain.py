@@ -83,7 +83,7 @@ def describe(sheet: Sheet, given: Given) -> Source:
         found = settle_servings(sheet, found)
     elif table == "weights" and sheet.has("weight") and settings.weight_unit != "auto":
         found.setdefault("weight_kg", Column(sheet.find("weight"), BODY[settings.weight_unit]))
-    if table == "entries" and not found.keys() & FOOD and not _has_unread_text(sheet, found):
+    if table == "entries" and _has_only_totals(sheet, found):
         raise Unusable("This table has totals, but names no foods. Use one with a row a food.")
     for names in REQUIRED[table]:
         if not any(name in found or name in constants for name in names):
@@ -96,9 +96,12 @@ def describe(sheet: Sheet, given: Given) -> Source:
     return Source("plain", table, sheet, readable(table, found), constants)
 
 
-def _has_unread_text(sheet: Sheet, found: dict[str, Column]) -> bool:
+def _has_only_totals(sheet: Sheet, found: dict[str, Column]) -> bool:
+    """Whether it has nutrients, and no column that could hold a food's name or code."""
+    if found.keys() & (FOOD | AMOUNT) or not found.keys() & {*NUTRIENT_COLUMNS}:
+        return False
     unread = {*sheet.header} - {column.header for column in found.values()}
-    return any(not sheet.is_numeric(h) or sheet.mostly(h, r"^\d{5,}$") for h in unread)
+    return all(sheet.is_numeric(h) and not sheet.mostly(h, r"^\d{5,}$") for h in unread)
 
 
 def _likely(sheet: Sheet, name: str) -> str:
@@ -120,9 +123,7 @@ def _lacking(sheet: Sheet, table: Table, names: tuple[str, ...]) -> Refusal:
 
 def _table(sheet: Sheet, found: dict[str, Column], given: Given) -> Table:
     names, stem = set(found), Path(sheet.name).stem.lower()
-    vague = "food_name" in names and simplified(found["food_name"].header) in VAGUE_NAMES
-    exercise = any(re.search(ABOUT_EXERCISE, words(text)) for text in (stem, *sheet.header))
-    if vague and exercise and names & DAY and not names & {"meal", *MACROS}:
+    if _logs_exercise(sheet, found, given, stem):
         raise Unusable("This is a log of exercise, not of food.")
     if "food_name" in names and not _names_foods(sheet, found, given, stem):
         names.remove("food_name")
@@ -133,10 +134,8 @@ def _table(sheet: Sheet, found: dict[str, Column], given: Given) -> Table:
         if "date" in names and ("weight_kg" in names or sheet.has("weight")):
             return "weights"
         if "user_id" in names and not (names & WHEN and names & (nutrients | AMOUNT)):
-            if (
-                names & DAY
-                and not sheet.cells(found["user_id"].header).drop_nulls().is_unique().all()
-            ):
+            people = sheet.cells(found["user_id"].header).drop_nulls()
+            if names & DAY and people.is_duplicated().any():
                 raise Unusable(_lacking(sheet, "entries", ("food_name",)).cause)
             return "users"
     if names & FOOD and not stem.startswith("entries") and _lists_foods(sheet, found, given, stem):
@@ -150,17 +149,34 @@ def _table(sheet: Sheet, found: dict[str, Column], given: Given) -> Table:
     raise Unusable(UNRECOGNISED)
 
 
-def _names_foods(sheet: Sheet, found: dict[str, Column], given: Given, stem: str) -> bool:
-    header = found["food_name"].header
+def _has_vague_name(sheet: Sheet, found: dict[str, Column], given: Given, stem: str) -> bool:
+    if "food_name" not in found or stem.startswith(("entries", "foods")):
+        return False
     told = "food_name" in mapped(sheet.header, given.settings.columns)
-    if told or simplified(header) not in VAGUE_NAMES or stem.startswith(("entries", "foods")):
+    return not told and simplified(found["food_name"].header) in VAGUE_NAMES
+
+
+def _logs_exercise(sheet: Sheet, found: dict[str, Column], given: Given, stem: str) -> bool:
+    return (
+        _has_vague_name(sheet, found, given, stem)
+        and bool(found.keys() & DAY and not found.keys() & {"meal", *MACROS})
+        and any(re.search(ABOUT_EXERCISE, words(text)) for text in (stem, *sheet.header))
+    )
+
+
+def _names_foods(sheet: Sheet, found: dict[str, Column], given: Given, stem: str) -> bool:
+    if not _has_vague_name(sheet, found, given, stem):
         return True
     if stem.startswith("users") or (sheet.find("age", "sex") and not found.keys() & WHEN):
         return False
     if "user_id" not in found:
         has_energy = "calories" in map(resembled_nutrient, sheet.header)
         return has_energy or bool(found.keys() & {*NUTRIENT_COLUMNS, "food_id", "day", *MEAL})
-    pairs = sheet.sample.select(found["user_id"].header, header).drop_nulls().unique()
+    pairs = (
+        sheet.sample.select(found["user_id"].header, found["food_name"].header)
+        .drop_nulls()
+        .unique()
+    )
     one_name_each = pairs.to_series().is_unique().all()
     as_eaten = found.keys() & DAY and found.keys() & {*NUTRIENT_COLUMNS}
     return bool(not one_name_each or as_eaten or found.keys() & {"food_id", *MEAL})
