@@ -9,7 +9,7 @@ from diet2vec_assets.sources.numbers import NumberReader
 from diet2vec_assets.sources.spellings import BODY, NUTRIENT_LABELS, PORTION, SERVINGS, Units
 from diet2vec_assets.sources.text import by_distinct
 
-UNKNOWN = math.nan  # as a factor
+NO_FACTOR = math.nan  # of a unit that cannot be converted
 ANY_OTHER = "*"  # as a unit
 NUMBER_AND_UNIT = r"^\s*([-+]?[\d.,]+(?: \d{3})*[\d.,]*)\s*(\p{L}[\p{L}().]*)\s*$"
 IN_BRACKETS = r"^[^(]*\(([\d.,]+\s*\p{L}+)\)\s*$"  # the weight of "1 cup (240 g)"
@@ -23,7 +23,7 @@ USUAL_UNITS: dict[str, Units] = {
 
 def measured(header: str, unit_header: str = "") -> Column:
     """A column of amounts such as "150 g" and "2 slices". Only some give grams, or servings."""
-    return Column(header, UNKNOWN, unit_header=unit_header, loose=True)
+    return Column(header, NO_FACTOR, unit_header=unit_header, loose=True)
 
 
 def read_amounts(
@@ -55,7 +55,7 @@ def _factors(stated: pl.Series, units: Units, unstated: float) -> pl.Series:
     def convert(distinct: pl.Series) -> pl.Series:
         plain = distinct.str.normalize("NFKC").str.to_lowercase().str.replace("\u03bc", "u")
         spelled = plain.str.replace_all(r"\W", "")
-        other = units.get(ANY_OTHER, UNKNOWN)
+        other = units.get(ANY_OTHER, NO_FACTOR)
         factors = [units.get(unit, other) if unit else unstated for unit in spelled]
         return pl.Series(factors, dtype=pl.Float64)
 

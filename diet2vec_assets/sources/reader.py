@@ -31,7 +31,7 @@ from diet2vec_assets.sources.rules import (
     without_impossible_weights,
 )
 from diet2vec_assets.sources.sheet import FAULT, LINE, TEXT
-from diet2vec_assets.sources.source import KEYS, SCHEMAS, Source, stored_as
+from diet2vec_assets.sources.source import ID_COLUMNS, SCHEMAS, Source, stored_as
 from diet2vec_assets.sources.text import by_distinct, id_from_name, tidy, tidy_ids
 from diet2vec_assets.sources.totals import totals
 
@@ -148,7 +148,7 @@ class _Parser:
             cause = f"A {name} field is longer than the limit of {MAX_FIELD_LENGTH:,} characters."
             raise Refusal(cause, f"line {raw[LINE].filter(long)[0]}")
         if dtype == pl.String:
-            clean = tidy_ids if name in KEYS else tidy
+            clean = tidy_ids if name in ID_COLUMNS else tidy
             return by_distinct(cells, clean) if name in FEW_DISTINCT else clean(cells)
         if dtype == pl.Float64:
             numbers, unreadable = read_amounts(name, column, raw, self.numbers)

@@ -81,10 +81,10 @@ class Sheet:
     def looks_plain(self) -> bool:
         return bool(self.find("userid", "foodid", "foodname"))
 
-    def columns(self, spellings: Mapping[str, str], *, per_100g: bool = False) -> dict[str, Column]:
+    def columns(self, spellings: Mapping[str, str]) -> dict[str, Column]:
         """Those of these plain columns that are there. Spaces separate a column's spellings."""
         found = {name: self.find(*spelled.split()) for name, spelled in spellings.items()}
-        return {name: Column(header, per_100g=per_100g) for name, header in found.items() if header}
+        return {name: Column(header) for name, header in found.items() if header}
 
     def roles(self, spellings: Mapping[str, str]) -> dict[str, str]:
         """For `Source.derived`: each of these headers that is there, and what it is read as."""

@@ -48,7 +48,7 @@ SCHEMAS: dict[str, dict[str, Any]] = {
     "weights": {"user_id": pl.String, "date": pl.Date, "weight_kg": pl.Float64},
 }
 ABOUT_PEOPLE = ("age", "sex", "survey_weight", "stratum", "psu", "height_cm", "weight_kg", "bmi")
-KEYS = ("user_id", "food_id", "occasion")
+ID_COLUMNS = ("user_id", "food_id", "occasion")
 FOOD, DAY = {"food_id", "food_name"}, {"date", "day"}
 
 
@@ -122,10 +122,10 @@ class Source:
 
     def integer_keys(self) -> dict[str, bool]:
         """For each key that this source has, whether the file stores it as integers."""
-        keys = {key: False for key in KEYS if key in self.constants}
+        keys = {key: False for key in ID_COLUMNS if key in self.constants}
         if "food_name" in self.columns:
             keys["food_id"] = False
-        for key in KEYS:
+        for key in ID_COLUMNS:
             if key in self.columns:
                 dtype = self.sheet.sample.schema.get(self.columns[key].header, pl.String())
                 keys[key] = dtype.is_integer() and dtype not in (pl.UInt64, pl.Int128)

@@ -15,6 +15,7 @@ from diet2vec_assets.hierarchy.sizes import ITEMS, word_count
 from diet2vec_assets.hierarchy.succession import succeed
 from diet2vec_assets.hierarchy.vocabulary import Vocabulary
 from diet2vec_assets.layout import KEYS
+from diet2vec_assets.sources.source import ID_COLUMNS
 from diet2vec_assets.sources.text import id_from_name, tidy_ids
 from diet2vec_assets.stages import vectors
 from diet2vec_assets.stages.shards import sample
@@ -22,7 +23,6 @@ from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Build, Check, Report
 
 FAR_QUANTILE = 0.95
-ID_COLUMNS = ("user_id", "food_id", "occasion")
 
 log = logging.getLogger("diet2vec")
 

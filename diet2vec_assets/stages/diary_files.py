@@ -66,7 +66,7 @@ def _mark(file: File) -> str:
 
 
 def _record(file: File, rows: int) -> dict[str, Any]:
-    record: dict[str, Any] = {"mark": _mark(file), "rows": rows, "opening": [], "ended": True}
+    record: dict[str, Any] = {"mark": _mark(file), "rows": rows}
     # Any other kind of file is damaged by being cut.
     if not file.member and file.suffix in (".csv", ".tsv", ".txt"):
         with file.open() as stream:

@@ -51,10 +51,8 @@ def inspect(
         listed = not loads["food_tables"].report.skipped
         foods = {"foods": run_stage(FOODS, context, loads, folder)} if listed else {}
         loads = {"entries": run_stage(COUNT, context, foods, folder), **loads}
-        census, ids = (
-            loads["entries"].facts["census"],
-            loads["entries"].report.checks["ids_differ_beyond_case"],
-        )
+        census = loads["entries"].facts["census"]
+        ids = loads["entries"].report.checks["ids_differ_beyond_case"]
         named = census.pop("named_foods")
         return {
             "format": ", ".join(sorted({source.format for source in inventory.sources})),

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from diet2vec_assets.sources.amounts import UNKNOWN, measured
+from diet2vec_assets.sources.amounts import NO_FACTOR, measured
 from diet2vec_assets.sources.audit import NOT_A_WEIGH_IN
 from diet2vec_assets.sources.columns import Column
 from diet2vec_assets.sources.formats import apps
@@ -35,7 +35,7 @@ def recognise(sheet: Sheet, given: Given) -> list[Source] | None:
 def _weights(sheet: Sheet, given: Given) -> Source:
     found, owner = apps.owner(sheet, given)
     found |= sheet.columns({"date": "day date"})
-    found["weight_kg"] = Column(sheet.find("amount"), UNKNOWN, unit_header=sheet.find("unit"))
+    found["weight_kg"] = Column(sheet.find("amount"), NO_FACTOR, unit_header=sheet.find("unit"))
     # A connected scale adds its name: "Weight (Withings)".
     other = ~sheet.label("metric").str.contains(r"^weight( \(.*\))?$")
     rows = sheet.setting_aside(NOT_A_WEIGH_IN, other)

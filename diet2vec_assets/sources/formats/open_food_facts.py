@@ -50,12 +50,12 @@ PER_SERVING = "\0per serving"
 
 def recognise(sheet: Sheet, given: Given) -> list[Source] | None:
     names = _name_headers(sheet)
-    stated = _nutrients(sheet, "100g") or _nutrients(sheet, "value")
+    per_100g = _nutrients(sheet, "100g")
+    stated, as_typed = per_100g or _nutrients(sheet, "value"), not per_100g
     if not stated or not any(name.startswith("productname") for name in names):
         return None
     if sheet.separator == "\t" and sheet.has("createddatetime"):
         sheet = unquoted(sheet)  # in the site's own export, a quotation mark is only a character
-    as_typed = not _nutrients(sheet, "100g")
     found = dict(stated)
     for helper, name in STANDS_IN_FOR.items():
         if helper in found and name not in found:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from diet2vec_assets.sources.amounts import ANY_OTHER, UNKNOWN, measured
+from diet2vec_assets.sources.amounts import ANY_OTHER, NO_FACTOR, measured
 from diet2vec_assets.sources.columns import (
     Column,
     mapped,
@@ -29,7 +29,7 @@ def settle_amounts(sheet: Sheet, found: dict[str, Column]) -> dict[str, Column]:
     """A quantity is a weight or a number of servings, as its own unit says."""
     unit = found["unit"].header if "unit" in found else ""
     # Where a quantity is known to count servings, so does any unit that is no weight.
-    counting = {**dict.fromkeys(PORTION, UNKNOWN), ANY_OTHER: 1.0}
+    counting = {**dict.fromkeys(PORTION, NO_FACTOR), ANY_OTHER: 1.0}
     for name in sorted(AMOUNT & found.keys()):
         header = found[name].header
         is_mapped = plain_name(header) not in AMOUNT
@@ -51,10 +51,8 @@ def settle_amounts(sheet: Sheet, found: dict[str, Column]) -> dict[str, Column]:
 
 def settle_meal_ids(sheet: Sheet, found: dict[str, Column]) -> dict[str, Column]:
     """A meal's id is its occasion where it keeps two snacks apart, and is no mere row number."""
-    header, day = (
-        sheet.find("mealid", "mealno", "mealnumber"),
-        found.get("date") or found.get("day"),
-    )
+    header = sheet.find("mealid", "mealno", "mealnumber")
+    day = found.get("date") or found.get("day")
     if not header or not day or "occasion" in found or "meal" not in found:
         return found
     keys = {day.header, *(found[name].header for name in ("user_id", "meal") if name in found)}
