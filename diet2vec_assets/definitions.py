@@ -4,19 +4,25 @@ import os
 
 import dagster as dg
 
+from diet2vec_assets.api import GRAPH
 from diet2vec_assets.pipeline import automation
-from diet2vec_assets.pipeline.assets import ASSETS, FILES
 from diet2vec_assets.pipeline.resources import session_resource
+from diet2vec_assets.pipeline.steps import INPUT_FILES, definitions_of
+
+_jobs = automation.assets_of_jobs(GRAPH)
 
 defs = dg.Definitions(
-    assets=[FILES, *ASSETS.values()],
-    jobs=automation.JOBS,
-    schedules=[
-        automation.nightly_refresh(os.environ.get("DIET2VEC_REFRESH_CRON", automation.NIGHTLY)),
-        automation.monthly_retraining,
+    assets=[INPUT_FILES, *definitions_of(GRAPH.values())],
+    jobs=[
+        dg.define_asset_job(name, assets, description=automation.JOBS[name])
+        for name, assets in _jobs.items()
     ],
-    sensors=[automation.staleness],
-    resources={"diet2vec": session_resource},
+    schedules=automation.schedules(
+        GRAPH, os.environ.get("DIET2VEC_REFRESH_CRON", automation.NIGHTLY)
+    ),
+    sensors=[automation.sensor(GRAPH)],
+    resources={"diet2vec": session_resource(GRAPH, _jobs)},
     # One process holds the home's lock, and a new one for each step would cost seconds.
     executor=dg.in_process_executor,
+    loggers={"console": dg.colored_console_logger.configured({"log_level": "INFO"})},
 )

@@ -1,7 +1,6 @@
 """The Python API for advice."""
 
 import logging
-import os
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -10,20 +9,21 @@ import polars as pl
 
 from diet2vec_assets.advice import recommendations, swaps
 from diet2vec_assets.advice.goals import FOR, HEALTHIER, Goal, parse_goal
+from diet2vec_assets.advice.index import advice_index
 from diet2vec_assets.advice.neighbours import SimilarFoods, SimilarMeals, SimilarPeople
 from diet2vec_assets.advice.people import People
 from diet2vec_assets.advice.shelf import Shelf
-from diet2vec_assets.advice.stages import INDEX
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.hierarchy.slots import slots
 from diet2vec_assets.layout import NUTRIENTS, SLOTS
-from diet2vec_assets.pipeline.session import ensure
+from diet2vec_assets.pipeline.build import ensure
+from diet2vec_assets.sources.frames import Tables
 from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.store.catalogue import integer_keys
-from diet2vec_assets.store.home import Home
+from diet2vec_assets.store.home import Home, HomePath
 
 if TYPE_CHECKING:
-    from diet2vec_assets.advice.assignment import Assignment, Paths
+    from diet2vec_assets.advice.assignment import Assignment
     from diet2vec_assets.healthiness.scorer import Scorer
 
 Key = str | int
@@ -38,16 +38,16 @@ class Advisor:
     A food is given by its id or by a loose name. `for_food_name` says which one was taken.
     """
 
-    def __init__(self, home: str | os.PathLike[str] | Home = "data") -> None:
-        self._home = home if isinstance(home, Home) else Home(home)
-        self._builds = ensure(self._home, INDEX)
+    def __init__(self, home: HomePath = None) -> None:
+        self._home = Home(home)
+        self._builds = ensure(self._home, [advice_index], "advice_index")
         self._shelf = Shelf(self._builds)
 
-    def assign(self, paths: "Paths", **reading: Any) -> "Assignment":
+    def assign(self, paths: Tables, **reading: Any) -> "Assignment":
         """Words for new files. `reading` takes `columns`, `date_order` and `decimal`."""
         from diet2vec_assets.advice.assignment import assign
 
-        return assign(self._home, paths, reading)
+        return assign(paths, home=self._home.path, **reading)
 
     def food(self, food: Key, *, user: Key | None = None) -> pl.DataFrame:
         """The one food that this id or name is taken to mean, with a serving's nutrients."""
@@ -147,10 +147,11 @@ class Advisor:
 
     @cached_property
     def _scorer(self) -> "Scorer | None":
-        from diet2vec_assets.healthiness.scorer import Scorer
+        from diet2vec_assets.healthiness.scorer import Scorer, healthiness_model
 
         try:
-            return Scorer.load(ensure(self._home, PERCEPTION)[PERCEPTION], self._home.path)
+            builds = ensure(self._home, [healthiness_model], PERCEPTION)
+            return Scorer.load(builds[PERCEPTION], self._home.path)
         except (Refusal, OSError) as error:
             log.warning("Perceived healthiness is left out. %s", error)
             return None
@@ -168,7 +169,11 @@ class Advisor:
         )
 
     def _unknown_nutrients(self, goal: Goal) -> list[str]:
-        return [name for name in goal.needs if name not in self._builds["foods"].facts["nutrients"]]
+        return [
+            name
+            for name in goal.needs
+            if name not in self._builds["foods"].stored_facts["nutrients"]
+        ]
 
     def _goals(self, names: Sequence[str]) -> list[Goal]:
         goals = list(dict.fromkeys(map(parse_goal, names)))

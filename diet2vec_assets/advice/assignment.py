@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,22 +15,20 @@ from diet2vec_assets.errors import Refusal
 from diet2vec_assets.hierarchy.clustering import neighbours
 from diet2vec_assets.hierarchy.vocabulary import Vocabulary
 from diet2vec_assets.layout import KEYS, LEVELS
-from diet2vec_assets.pipeline.session import ensure, remembered_settings
+from diet2vec_assets.sources.frames import Tables, as_files
 from diet2vec_assets.sources.inventory import take_inventory
 from diet2vec_assets.stages import vectors
+from diet2vec_assets.stages.asset import Context
 from diet2vec_assets.stages.centroids import load_vocabulary
-from diet2vec_assets.stages.food_profiles import times_logged
+from diet2vec_assets.stages.food_words import times_logged
 from diet2vec_assets.stages.foods import NUMBER
-from diet2vec_assets.stages.stage import Context
 from diet2vec_assets.store import outputs
 from diet2vec_assets.store.builds import Build, content_digest, digest
 from diet2vec_assets.store.catalogue import with_input_keys
 from diet2vec_assets.store.database import connect
 from diet2vec_assets.store.export import WRITERS
-from diet2vec_assets.store.forgotten import Forgotten
-from diet2vec_assets.store.home import Home
+from diet2vec_assets.store.home import Home, HomePath
 
-Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 TABLES = [f"{level}_words" for level in LEVELS]
 
 
@@ -65,20 +63,19 @@ class Assignment:
         return outputs.write_folder(folder, outputs.ASSIGNMENT, fill, origin, (f".{file_format}",))
 
 
-def assign(home: Home, paths: Paths, reading: Mapping[str, Any] | None = None) -> Assignment:
+def assign(paths: Tables, *, home: HomePath = None, **reading: Any) -> Assignment:
     """`reading` changes the home's settings for reading files, such as `date_order`."""
-    stored, state = ensure(home, *TABLES), home.state()
-    settings = remembered_settings(home).changed(reading or {})
-    listed = [paths] if isinstance(paths, str | os.PathLike) else paths
-    files = [Path(path).expanduser() for path in listed]
-    inventory = take_inventory(files, settings, home.own_folders())
-    forgotten = Forgotten(state.salt, tuple(state.forgotten))
-    context = Context(settings, home.path, lambda: inventory, forgotten=forgotten)
+    store = Home(home)
+    stored, settings = store.published(), store.settings().changed(reading)
+    if absent := [table for table in TABLES if table not in stored]:
+        raise Refusal(f"{absent[0]} is missing. Start with `diet2vec run`.")
     with tempfile.TemporaryDirectory() as folder:
+        inventory = take_inventory(as_files(paths, Path(folder)), settings, store.own_folders())
+        context = Context(settings, store.path, lambda: inventory, forgotten=store.forgotten())
         builds, known = newcomers.encode(stored, context, Path(folder))
+        warnings = inventory.warnings()
         words = {level: _words(level, builds, stored) for level in LEVELS}
         words["food"] = _with_recognition(words["food"], builds, known)
-    warnings = inventory.warnings()
     return Assignment(
         with_input_keys(words["food"], builds),
         with_input_keys(words["meal"], builds),
@@ -93,7 +90,7 @@ def _words(level: str, builds: Mapping[str, Build], stored: Mapping[str, Build])
     if builds[table].report.skipped:
         return pl.DataFrame()
     vocabulary = load_vocabulary(centroids)
-    unused = builds["meals"].facts.get("unused_keys", [])
+    unused = builds["meals"].stored_facts.get("unused_keys", [])
     names = stored[table].read(f"{level}_word_profiles", columns=["word", "name"])
     shards = (
         builds[table]
@@ -107,7 +104,8 @@ def _words(level: str, builds: Mapping[str, Build], stored: Mapping[str, Build])
         "word",
         pl.col("word").replace_strict(*names, return_dtype=pl.String).alias("word_name"),
         pl.when(has_word).then(pl.col("distance", "margin", "next_word")),
-        recognised=has_word & (pl.col("distance") ** 2 <= pl.col("known") * centroids.facts["far"]),
+        recognised=has_word
+        & (pl.col("distance") ** 2 <= pl.col("known") * centroids.stored_facts["far"]),
     )
 
 

@@ -6,13 +6,14 @@ import numpy as np
 import polars as pl
 
 from diet2vec_assets.advice import diary, swaps
+from diet2vec_assets.advice.index import DIARY, FOODS
 from diet2vec_assets.advice.names import are_variants
 from diet2vec_assets.advice.shelf import Shelf, placed
 from diet2vec_assets.advice.tastes import Tastes, daily_rates
 from diet2vec_assets.hierarchy.arrays import Flags, Floats, Sparse
+from diet2vec_assets.stages.asset import Step, asset
 from diet2vec_assets.stages.foods import NUMBER
-from diet2vec_assets.stages.meal_level import centroid_of_food
-from diet2vec_assets.stages.stage import Step
+from diet2vec_assets.stages.meal_vectors import centroid_of_food
 from diet2vec_assets.store.builds import Check, Report
 
 TOP = 10
@@ -42,7 +43,14 @@ def ease(eats: Sparse, penalty: float) -> Floats:
     return weights
 
 
-def judge_recommendations(step: Step) -> Report:
+@asset(
+    "advice",
+    inputs=("advice_index", *FOODS, *DIARY),
+    settings=("seed",),
+    checks={"beats_the_baselines": "Recall is above that of every baseline."},
+)
+def recommend_scores(step: Step) -> Report:
+    """One row a method and kind of food: recall@10 of held-out people's last day."""
     shelf = Shelf(step.inputs)
     items = diary.items_of(diary.sample(step.inputs, step.settings.seed)[0])
     items = placed(items, shelf.foods, centroid_of_food(step["food_words"])[items[NUMBER]])
@@ -152,7 +160,9 @@ def judged_swaps(shelf: Shelf, groups: dict[str, str], ranks: slice) -> pl.DataF
     return pl.DataFrame(rows, schema_overrides={"swaps": pl.List(pl.String)})
 
 
-def judge_swaps(step: Step) -> Report:
+@asset("advice", inputs=("advice_index", *FOODS))
+def swap_scores(step: Step) -> Report:
+    """One row a much-eaten food: its top five swaps, and how many are in its own subgroup."""
     shelf = Shelf(step.inputs)
     groups = food_groups(step["foods"].scan("foods"), shelf)
     if not groups:

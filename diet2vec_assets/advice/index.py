@@ -17,20 +17,31 @@ from diet2vec_assets.advice.tastes import Tastes
 from diet2vec_assets.healthiness.nutrient_score import nutrient_score
 from diet2vec_assets.hierarchy.arrays import NO_WORD, Floats, Ints
 from diet2vec_assets.layout import DAY_KEY
-from diet2vec_assets.stages import meal_level, vectors
+from diet2vec_assets.stages import meal_vectors, vectors
+from diet2vec_assets.stages.asset import Step, asset
 from diet2vec_assets.stages.foods import NUMBER
-from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Build, Report
 
 MOST_FOODS = 10_000
 LEAST_PER_WORD = 2
+FOODS = ("foods", "food_vectors", "food_words")
+DIARY = ("entries", "meals", "meal_words")
 
 
-def build(step: Step) -> Report:
-    builds, words = step.inputs, step["food_words"].facts["words"]
+@asset(
+    "advice",
+    inputs=FOODS,
+    optional=(*DIARY, "meal_encoder"),
+    settings=("seed",),
+    always=True,
+    revision=4,
+)
+def advice_index(step: Step) -> Report:
+    """What look-ups search: the most eaten foods, typical meals, and a model of tastes."""
+    builds, words = step.inputs, step["food_words"].stored_facts["words"]
     meals, amounts = diary.sample(builds, step.settings.seed)
     items = diary.items_of(meals)
-    word_of = meal_level.centroid_of_food(step["food_words"])
+    word_of = meal_vectors.centroid_of_food(step["food_words"])
     showable = word_of != NO_WORD
     private = step["foods"].scan("foods").filter(~pl.col("public")).select(NUMBER).collect()
     showable[private[NUMBER].to_numpy()] = False
@@ -87,7 +98,7 @@ def _word_vectors(builds: Mapping[str, Build], words: int) -> Floats:
     if "meal_encoder" not in builds:
         return np.zeros((words, 1), np.float32)
     alone = sparse.eye_array(words, dtype=np.float32, format="csr")
-    return meal_level.load_encoder(builds["meal_encoder"]).encode(alone)
+    return meal_vectors.load_encoder(builds["meal_encoder"]).encode(alone)
 
 
 def _with_portions(

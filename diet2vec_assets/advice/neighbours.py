@@ -40,12 +40,12 @@ class SimilarFoods:
 
 class SimilarMeals:
     def __init__(self, menu: pl.DataFrame, builds: Mapping[str, Build]) -> None:
-        from diet2vec_assets.stages.meal_level import load_encoder
+        from diet2vec_assets.stages.meal_vectors import load_encoder
 
         if builds["meal_encoder"].report.skipped:
             raise Refusal(f"This home has no meals. {builds['meal_encoder'].report.skipped}")
         self._encoder = load_encoder(builds["meal_encoder"])
-        self._words = builds["food_words"].facts["words"]
+        self._words = builds["food_words"].stored_facts["words"]
         self._menu = menu
         self._dishes = (
             menu.group_by("dish", maintain_order=True)

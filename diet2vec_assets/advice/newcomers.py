@@ -8,9 +8,9 @@ import polars as pl
 
 from diet2vec_assets.layout import NAME_ID_PREFIX
 from diet2vec_assets.sources.source import SCHEMAS
-from diet2vec_assets.stages import HIERARCHY
-from diet2vec_assets.stages.runner import run_stages, seal
-from diet2vec_assets.stages.stage import Context
+from diet2vec_assets.stages.asset import Context
+from diet2vec_assets.stages.assets import HIERARCHY
+from diet2vec_assets.stages.runner import run_assets, seal
 from diet2vec_assets.store.builds import Build, Draft, Report
 
 STAGES = {stage.name: stage for stage in HIERARCHY}
@@ -20,7 +20,7 @@ def encode(
     home: Mapping[str, Build], context: Context, folder: Path
 ) -> tuple[dict[str, Build], pl.Series]:
     """The new files' builds, and the ids of the foods in them that are the home's own."""
-    builds = run_stages([STAGES["entries"], STAGES["food_tables"]], context, {}, folder)
+    builds = run_assets([STAGES["entries"], STAGES["food_tables"]], context, {}, folder)
     tables = builds["food_tables"]
     listed = pl.DataFrame(schema=SCHEMAS["foods"])
     if not tables.report.skipped:
@@ -30,7 +30,7 @@ def encode(
     if len(borrowed):
         both = {"all": pl.concat([listed, borrowed.select(listed.columns)])}
         builds["food_tables"] = _rewritten(tables, "_listed", both, folder)
-    builds = run_stages([STAGES["foods"]], context, builds, folder)
+    builds = run_assets([STAGES["foods"]], context, builds, folder)
     # A food that only the home's diary named gives its word, but no nutrients to an entry.
     is_listed = ~pl.col("food_id").is_in(borrowed.filter(~pl.col("listed"))["food_id"].implode())
     foods = builds["foods"]
@@ -41,7 +41,7 @@ def encode(
     builds["foods"] = _rewritten(foods, "foods", shards, folder)
     frozen = {name: home[name] for name, stage in STAGES.items() if stage.trained}
     needed = [stage for name, stage in STAGES.items() if name not in ("users", "weights")]
-    return run_stages(needed, context, builds | frozen, folder), known["food_id"]
+    return run_assets(needed, context, builds | frozen, folder), known["food_id"]
 
 
 def _known(foods: Build, entries: Build, listed: pl.DataFrame) -> pl.DataFrame:
@@ -64,7 +64,7 @@ def _known(foods: Build, entries: Build, listed: pl.DataFrame) -> pl.DataFrame:
 
 def _rewritten(build: Build, table: str, shards: Mapping[str, pl.DataFrame], folder: Path) -> Build:
     draft = Draft(Path(tempfile.mkdtemp(dir=folder)), None)
-    draft.facts |= build.facts
+    draft.stored_facts |= build.stored_facts
     for shard, rows in shards.items():
         draft.write(table, rows, shard)
-    return seal(build.asset, draft, Report(figures=build.report.figures), {}, {})
+    return seal(build.asset, draft, Report(figures=build.report.figures))

@@ -14,7 +14,6 @@ from diet2vec_assets.advice.catalogue import Catalogue
 from diet2vec_assets.advice.names import CLOSE_SCORE, ENOUGH_COVER, Finder, with_terms
 from diet2vec_assets.advice.portions import is_alcoholic
 from diet2vec_assets.advice.roles import Roles
-from diet2vec_assets.advice.stages import INDEX
 from diet2vec_assets.advice.tastes import Tastes
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.hierarchy.arrays import NO_WORD, Ints
@@ -67,7 +66,7 @@ def _restored(arrays: Mapping[str, Any], name: str) -> Any:
 
 class Shelf:
     def __init__(self, builds: Mapping[str, Build]) -> None:
-        index = builds[INDEX]
+        index = builds["advice_index"]
         if index.report.skipped:
             raise Refusal(index.report.skipped)
         arrays = index.model()
@@ -75,7 +74,7 @@ class Shelf:
         self.dishes = index.read(DISHES)
         self.roles = Roles(*(_restored(arrays, field.name) for field in fields(Roles)))
         self.tastes = Tastes(*(_restored(arrays, field.name) for field in fields(Tastes)))
-        self.words = words_of_places(self.foods, builds["food_words"].facts["words"])
+        self.words = words_of_places(self.foods, builds["food_words"].stored_facts["words"])
         self.catalogue = Catalogue(builds)
         is_original = self.foods["original"].to_numpy() == np.arange(len(self.foods))
         self.is_offered = is_original & self.foods["is_sound"].to_numpy()

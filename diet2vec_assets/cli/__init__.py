@@ -11,6 +11,7 @@ from importlib import import_module
 from diet2vec_assets.cli.failures import WHOLE, explain
 from diet2vec_assets.cli.output import print_in_any_encoding, printable
 from diet2vec_assets.memory import MEGABYTES_TO_START, require_memory, reserve_little_under_a_limit
+from diet2vec_assets.store.names import default_home
 
 # Only the chosen command's module is imported, which keeps every command quick to start.
 COMMANDS = {
@@ -34,6 +35,7 @@ COMMANDS = {
     "export": "Write the results as files",
     "ui": "Open Dagster's UI on this machine",
     "backfill": "Reload a range of months",
+    "drop": "Delete a feature's tables, and stop refreshing them",
     "forget": "Remove a person from the home",
     "demo": "Write the simulated demo diaries as files",
 }
@@ -52,7 +54,7 @@ def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
             command.add_argument(
                 "--home",
                 metavar="DIR",
-                default=os.environ.get("DIET2VEC_HOME", "data"),
+                default=default_home(),
                 help="where results are stored (default: %(default)s)",
             )
             command.add_argument("--json", action="store_true", help="print the result as JSON")

@@ -1,6 +1,7 @@
 import argparse
 from pathlib import Path
 
+import diet2vec_assets as diet2vec
 from diet2vec_assets.cli.flags import add_settings, setting_changes
 from diet2vec_assets.cli.output import print_json, print_table, printable
 from diet2vec_assets.settings import READER_SETTINGS
@@ -16,17 +17,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    from diet2vec_assets.advice.assignment import TABLES, assign
+    from diet2vec_assets.advice.assignment import TABLES
     from diet2vec_assets.store import outputs
     from diet2vec_assets.store.home import Home
 
-    home = Home(options.home)
     if options.out:
         names = [f"{table}.{options.format}" for table in TABLES]
-        inputs = [*home.inputs(), *options.paths]
+        inputs = [*Home(options.home).inputs(), *options.paths]
         outputs.check_folder(options.out, outputs.ASSIGNMENT, names, inputs)
-    reading = setting_changes(options, home.state().settings.get("columns", {}))
-    result = assign(home, options.paths, reading)
+    result = diet2vec.assign(options.paths, home=options.home, **setting_changes(options))
     files = result.write(options.out, options.format) if options.out else []
     if options.json:
         recognised = {row.pop("level"): row for row in result.recognised.to_dicts()}

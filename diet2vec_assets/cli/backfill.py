@@ -1,8 +1,8 @@
 import argparse
 import re
 
+import diet2vec_assets as diet2vec
 from diet2vec_assets.cli.run import add_scheduler, print_outcome
-from diet2vec_assets.errors import Refusal
 
 
 def _month(text: str) -> str:
@@ -20,11 +20,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    from diet2vec_assets.pipeline.run import run
-    from diet2vec_assets.store.home import Home
-
-    if options.first > options.last:
-        raise Refusal("The first month is after the last.")
-    Home(options.home).published()
-    outcome = run(options.home, months=(options.first, options.last), scheduler=options.scheduler)
+    months = (options.first, options.last)
+    outcome = diet2vec.run(options.home, months=months, scheduler=options.scheduler)
     print_outcome(outcome, options, show_words=False)

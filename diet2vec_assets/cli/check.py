@@ -1,7 +1,7 @@
 import argparse
-from pathlib import Path
 from typing import Any
 
+import diet2vec_assets as diet2vec
 from diet2vec_assets.cli.columns import print_columns
 from diet2vec_assets.cli.flags import add_settings, setting_changes
 from diet2vec_assets.cli.output import print_json, print_table, printable
@@ -18,22 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    from diet2vec_assets.settings import Settings
-    from diet2vec_assets.stages.inspection import inspect
-    from diet2vec_assets.store.forgotten import Forgotten
-    from diet2vec_assets.store.home import Home
-
-    # A run would use the home's settings and leave out whom it has forgotten.
-    home = Home(options.home)
-    state = home.state()
-    settings = Settings().changed(state.settings)
-    result = inspect(
-        [Path(path).expanduser() for path in options.paths],
-        settings.changed(setting_changes(options, settings.columns)),
-        Forgotten(state.salt, tuple(state.forgotten)),
-        home.own_folders(),
-        home.load(state.published),
-    )
+    result = diet2vec.check(options.paths, home=options.home, **setting_changes(options))
     if options.json:
         print_json(result)
     else:

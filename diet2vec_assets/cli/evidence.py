@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(options: argparse.Namespace) -> None:
     from diet2vec_assets.evidence.api import evidence
 
-    found = evidence(options.home, **setting_changes(options, {}))
+    found = evidence(options.home, **setting_changes(options))
     tables = found.by(options.by) if options.by else found.tables
     if options.json:
         result: dict[str, Any] = {n: t.to_dicts() for n, t in tables.items() if n not in PERSONAL}

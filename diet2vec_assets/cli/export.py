@@ -1,6 +1,7 @@
 import argparse
 from pathlib import Path
 
+import diet2vec_assets as diet2vec
 from diet2vec_assets.cli.output import print_json
 
 
@@ -18,10 +19,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    from diet2vec_assets.store.export import export
-    from diet2vec_assets.store.home import Home
-
-    files = export(Home(options.home), options.folder, options.format, vectors=options.vectors)
+    files = diet2vec.export(
+        options.folder, options.format, vectors=options.vectors, home=options.home
+    )
     if options.json:
         print_json(files)
     else:

@@ -4,10 +4,10 @@ import argparse
 from typing import Any
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.settings import Settings
+from diet2vec_assets.settings import NAME_SETTINGS, Settings
 
 # These have a shorter spelling, or a command, of their own.
-SPELLED_OTHERWISE = ("paths", "columns", "food_names", "meal_names", "diet_names")
+SPELLED_OTHERWISE = ("paths", "columns", *NAME_SETTINGS)
 
 
 def add_settings(parser: argparse.ArgumentParser, *names: str) -> None:
@@ -34,13 +34,17 @@ def add_settings(parser: argparse.ArgumentParser, *names: str) -> None:
             )
 
 
-def setting_changes(options: argparse.Namespace, columns: dict[str, str]) -> dict[str, Any]:
-    """The settings that flags give. `columns` is the mapping that `--column` adds to."""
+def setting_changes(options: argparse.Namespace) -> dict[str, Any]:
+    """The settings that flags give. `--column` adds to the mapping that the home has."""
+    from diet2vec_assets.store.home import Home
+
     changes: dict[str, Any] = {}
     for name, field in Settings.model_fields.items():
         if (value := getattr(options, f"setting_{name}", None)) is not None:
             changes[name] = None if value == "auto" and field.default is None else value
-    for pair in getattr(options, "column", None) or []:
+    pairs = getattr(options, "column", None) or []
+    columns = Home(options.home).settings().columns if pairs else {}
+    for pair in pairs:
         ignores = pair.endswith("=@ignore")
         name, equals, header = pair.rpartition("=") if ignores else pair.partition("=")
         if not equals:

@@ -1,5 +1,6 @@
 import argparse
 
+import diet2vec_assets as diet2vec
 from diet2vec_assets.cli.output import command, print_json, printable
 
 
@@ -8,9 +9,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    from diet2vec_assets.pipeline.forget import forget
-
-    removal = forget(options.home, options.user)
+    removal = diet2vec.forget(options.user, home=options.home)
     untouched = [
         *(f"the source files in {path}" for path in removal.sources),
         f"the trained models, until `{command('run --retrain', options.home)}`",

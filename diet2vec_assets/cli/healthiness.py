@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _changes(options: argparse.Namespace) -> dict[str, Any]:
-    changes, given = setting_changes(options, {}), options.vectors
+    changes, given = setting_changes(options), options.vectors
     if "ratings" in changes:
         changes = {"ratings_scale": []} | changes  # the next file may have another
     if not given:

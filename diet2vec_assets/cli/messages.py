@@ -37,7 +37,7 @@ def main(options: argparse.Namespace) -> None:
         options.users,
         risk=options.risk,
         diet_word=options.diet_word,
-        **setting_changes(options, {}),
+        **setting_changes(options),
     )
     if options.examples:
         rows = rows.unique(["diet_word", "risk"], keep="first", maintain_order=True)

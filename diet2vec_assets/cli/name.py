@@ -1,5 +1,6 @@
 import argparse
 
+import diet2vec_assets as diet2vec
 from diet2vec_assets.cli.output import print_json, printable
 from diet2vec_assets.layout import LEVELS
 
@@ -11,9 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    from diet2vec_assets.pipeline.run import name_word
-
-    name_word(options.home, options.level, options.word, options.name)
+    diet2vec.name_word(options.level, options.word, options.name, home=options.home)
     if options.json:
         print_json({"level": options.level, "word": options.word, "name": options.name})
     else:

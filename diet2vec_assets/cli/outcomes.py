@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(options: argparse.Namespace) -> None:
     from diet2vec_assets.outcomes import api
 
-    settings = setting_changes(options, {})
+    settings = setting_changes(options)
     if options.columns:
         settings["outcome_columns"] = options.columns
     read = api.outcome_predictions if options.predictions else api.outcome_scores

@@ -1,13 +1,11 @@
 import argparse
-from typing import TYPE_CHECKING
 
+import diet2vec_assets as diet2vec
 from diet2vec_assets.cli.columns import print_columns
 from diet2vec_assets.cli.flags import add_settings, setting_changes
 from diet2vec_assets.cli.output import command, print_json, print_table, printable
+from diet2vec_assets.cli.words import listing
 from diet2vec_assets.layout import LEVELS
-
-if TYPE_CHECKING:
-    from diet2vec_assets.pipeline.run import Outcome
 
 WORDS_SHOWN = 8
 NEXT = {
@@ -47,15 +45,12 @@ def add_scheduler(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    from diet2vec_assets.pipeline.run import run
-    from diet2vec_assets.store.home import Home
-
     for level, count in zip(LEVELS, options.words or (), strict=False):
         setattr(options, f"setting_{level}_words", count)
-    changes = setting_changes(options, Home(options.home).state().settings.get("columns", {}))
+    changes = setting_changes(options)
     if options.paths:
         changes["paths"] = options.paths
-    outcome = run(
+    outcome = diet2vec.run(
         options.home,
         changes,
         select=options.select,
@@ -65,41 +60,20 @@ def main(options: argparse.Namespace) -> None:
     print_outcome(outcome, options, show_words=not options.select)
 
 
-def _warnings(outcome: "Outcome") -> list[str]:
-    reports = {name: outcome.builds[name] for name in outcome.seconds}
-    failed = [
-        f"{name}: {check.message}"
-        for name, build in reports.items()
-        for key, check in build.report.checks.items()
-        if not check.passed and key != "every_file_read"  # the outcome names those files in full
-    ]
-    audited = [
-        f"{name}: {rows:,} {action.replace('_', ' ')}: {reason}."
-        for name, build in reports.items()
-        for action, reasons in build.facts.get("reasons", {}).items()
-        for reason, rows in reasons.items()
-    ]
-    return (
-        failed
-        + audited
-        + ["The audit table has each of those rows."] * bool(audited)
-        + outcome.warnings
-    )
-
-
-def print_outcome(outcome: "Outcome", options: argparse.Namespace, *, show_words: bool) -> None:
-    from diet2vec_assets.cli.words import listing
-
-    warnings = _warnings(outcome)
+def print_outcome(
+    outcome: "diet2vec.Outcome", options: argparse.Namespace, *, show_words: bool
+) -> None:
+    warnings = outcome.warnings
     if options.json:
         seconds = {name: round(value, 2) for name, value in outcome.seconds.items()}
-        result = {"built": seconds, "pending": outcome.pending, "warnings": warnings}
-        print_json(result | {"columns": outcome.columns})
+        result = {"built": seconds, "pending": outcome.pending, "failed": outcome.failed}
+        print_json(result | {"warnings": warnings, "columns": outcome.columns})
         return
+    show_words = show_words and "diet_words" not in outcome.pending
     if outcome.columns:
         print_columns(outcome.columns)
-    if show_words and not outcome.pending:
-        if not outcome.builds["entries"].recipe["settings"]["paths"]:
+    if show_words:
+        if outcome.simulated:
             print("\nThis is the demo: the diaries are simulated, and the foods model-written.")
         for level in LEVELS:
             build = outcome.builds[f"{level}_words"]
@@ -108,16 +82,17 @@ def print_outcome(outcome: "Outcome", options: argparse.Namespace, *, show_words
                 print(
                     f"\n{figures['rows']:,} {level}s in {figures['words']:,} words. The commonest:"
                 )
-                print_table(listing(build, level).head(WORDS_SHOWN).to_dicts(), "  ")
+                words = diet2vec.words(level, home=options.home).head(WORDS_SHOWN)
+                print_table(listing(words, level).to_dicts(), "  ")
     if warnings:
         print("\nWorth knowing:", *map(printable, warnings), sep="\n  ")
-    if not outcome.seconds:
+    if not outcome.seconds and not outcome.failed:
         print("\nEverything was already up to date.")
     if outcome.pending:
         print(f"\nStill stale: {', '.join(outcome.pending)}.")
-        print(f"Queries show the last consistent builds until `{command('run', options.home)}`.")
+        print(f"Queries never mix old and new builds. `{command('run', options.home)}` goes on.")
     elif show_words:
         print("\nNext:")
-        width = max(len(command(words, options.home)) for words in NEXT)
-        for words, purpose in NEXT.items():
-            print(f"  {command(words, options.home):{width}}  {purpose}")
+        width = max(len(command(step, options.home)) for step in NEXT)
+        for step, purpose in NEXT.items():
+            print(f"  {command(step, options.home):{width}}  {purpose}")

@@ -1,6 +1,6 @@
 import argparse
-from typing import Any
 
+import diet2vec_assets as diet2vec
 from diet2vec_assets.cli.output import command, print_json, print_table, printable
 
 
@@ -9,16 +9,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    from diet2vec_assets.pipeline.status import status
-
-    result: dict[str, Any] = status(options.home)
+    result = diet2vec.status(options.home)
     if options.json:
         print_json(result)
         return
     if all(asset["state"] == "missing" for asset in result["assets"].values()):
         print(f"Nothing is built yet. Start with `{command('run', options.home)}`.")
         return
-    paths = ", ".join(result["settings"]["paths"]) or "the demo (simulated)"
+    paths = ", ".join(result["settings"]["paths"]) or "the demo"
+    paths += " (simulated)" * result["simulated"]
     print(printable(f"Home:  {result['home']}\nInput: {paths}\n"))
     print_table(
         [
@@ -33,4 +32,4 @@ def main(options: argparse.Namespace) -> None:
         ]
     )
     if result["pending"]:
-        print(f"\nQueries show the last consistent builds until `{command('run', options.home)}`.")
+        print(f"\n`{command('run', options.home)}` builds what is stale.")

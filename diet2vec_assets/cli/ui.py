@@ -11,17 +11,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
+    import dagster as dg
+
+    from diet2vec_assets.api import GRAPH
+    from diet2vec_assets.pipeline import history
     from diet2vec_assets.pipeline.launch import instance_folder
-    from diet2vec_assets.pipeline.resources import HOME_VARIABLE
     from diet2vec_assets.store.home import Home
+    from diet2vec_assets.store.names import HOME_VARIABLE
 
     if os.name == "nt":  # which cannot replace one process with another
         raise Refusal(f"The UI needs Linux or macOS. {USE_WSL}")
     home = Home(options.home)
     home.repair()
+    folder = str(instance_folder(home))
+    with dg.DagsterInstance.from_config(folder) as instance:
+        history.synchronise_if_idle(instance, GRAPH, home)
     environment = {
         HOME_VARIABLE: str(home.path),
-        "DAGSTER_HOME": str(instance_folder(home)),
+        "DAGSTER_HOME": folder,
         "DAGSTER_DISABLE_TELEMETRY": "1",
         # `dg dev` needs a project folder, which an installed package does not have.
         "PYTHONWARNINGS": "ignore:Function `dev_command` is superseded",

@@ -1,16 +1,15 @@
 """The evidence of a home, built on first use."""
 
-import os
 from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.evidence.stages import STAGES
-from diet2vec_assets.pipeline.session import ensure
+from diet2vec_assets.evidence.assets import ASSETS
+from diet2vec_assets.pipeline.build import ensure
 from diet2vec_assets.store.catalogue import with_input_keys
-from diet2vec_assets.store.home import Home
+from diet2vec_assets.store.home import Home, HomePath
 
 
 @dataclass(frozen=True)
@@ -50,10 +49,10 @@ class Evidence:
         return dict(self["findings"].select("topic", "verdict").iter_rows())
 
 
-def evidence(home: str | os.PathLike[str] = "data", **settings: Any) -> Evidence:
+def evidence(home: HomePath = None, **settings: Any) -> Evidence:
     """Build what is missing or stale, and read it. The home remembers any `settings` given."""
-    names = [stage.name for stage in STAGES]
-    builds = ensure(Home(home), *names, changes=settings)
+    names = [asset.name for asset in ASSETS]
+    builds = ensure(Home(home), ASSETS, *names, changes=settings)
     if reason := builds["diet_words"].report.skipped:
         raise Refusal(f"There are no diet words to test. {reason}")
     return Evidence(
@@ -64,3 +63,7 @@ def evidence(home: str | os.PathLike[str] = "data", **settings: Any) -> Evidence
         },
         skipped={name: why for name in names if (why := builds[name].report.skipped)},
     )
+
+
+# At the top of the package, `evidence` is this folder.
+diet_evidence = evidence

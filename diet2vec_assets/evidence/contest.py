@@ -11,8 +11,9 @@ from diet2vec_assets.evidence.stability import recluster
 from diet2vec_assets.evidence.validity import LEAST_PEOPLE, ONE_WORD, TOO_FEW
 from diet2vec_assets.hierarchy.arrays import Floats
 from diet2vec_assets.layout import MACRO_RATIOS, MACROS, NUTRIENTS
+from diet2vec_assets.settings import READER_SETTINGS
+from diet2vec_assets.stages.asset import Step, asset
 from diet2vec_assets.stages.centroids import load_vocabulary
-from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Report
 
 MOST_PEOPLE = 20_000
@@ -25,7 +26,18 @@ NO_GROUPS = (
 )
 
 
-def compare(step: Step) -> Report:
+@asset(
+    "evidence",
+    inputs=("entries", "foods", "diets", "diet_vectors", "diet_centroids", "diet_words"),
+    optional=("users",),
+    settings=("food_groups", "seed", *people.DESIGN_SETTINGS, *READER_SETTINGS),
+    revision=2,
+)
+def method_comparison(step: Step) -> Report:
+    """One row a criterion: diet words against the usual methods on food-group energy shares.
+
+    Their own results are `usual_clusters`, `usual_patterns` and `usual_loadings`.
+    """
     groups, vocabulary = food_groups.groups_of_foods(step), load_vocabulary(step["diet_centroids"])
     words, seed = len(vocabulary), step.settings.seed
     user_ids, points = people.diet_points(step, MOST_PEOPLE)
@@ -64,7 +76,7 @@ def compare(step: Step) -> Report:
     step.draft.write("usual_patterns", pl.concat(patterns))
     step.draft.write("usual_loadings", usual.loadings_table(components, names))
     sizes = {"people": len(points), "groups": len(names), "components": len(components.variance)}
-    step.draft.facts |= sizes | _conclusion(judging.votes(table))
+    step.draft.stored_facts |= sizes | _conclusion(judging.votes(table))
     return Report({**sizes}, table.to_dicts())
 
 

@@ -7,14 +7,14 @@ from diet2vec_assets.evidence.prose import listed
 from diet2vec_assets.hierarchy import consensus
 from diet2vec_assets.hierarchy.foods import PER_CALORIE, WINSOR_LIMIT
 from diet2vec_assets.layout import LEVELS
+from diet2vec_assets.stages.asset import Step
 from diet2vec_assets.stages.diets import FOOD_SHARES
-from diet2vec_assets.stages.stage import Step
 
 
 def describe_hierarchy(step: Step) -> str:
     # A frozen model outlives a run, so its settings are those of its own recipe.
     models = [step[f"{level}_{part}"] for level in LEVELS for part in ("encoder", "centroids")]
-    used = {key: value for model in models for key, value in model.recipe["settings"].items()}
+    used = {key: value for model in models for key, value in model.made_with.settings.items()}
     return " ".join(
         [
             f"Dietary patterns were derived with diet2vec {version('diet2vec')} "
@@ -32,7 +32,7 @@ def describe_hierarchy(step: Step) -> str:
 
 
 def _foods(step: Step, used: dict[str, Any]) -> str:
-    known = [name for name in step["foods"].facts["nutrients"] if name in PER_CALORIE]
+    known = [name for name in step["foods"].stored_facts["nutrients"] if name in PER_CALORIE]
     nutrients = (
         f" and by the square roots of {len(known)} nutrients per kcal, which made up "
         f"{1 - used['name_weight']:.0%} of the squared distance between foods"

@@ -7,14 +7,21 @@ import polars as pl
 
 from diet2vec_assets.evidence import people
 from diet2vec_assets.sources.audit import SET_ASIDE
+from diet2vec_assets.stages.asset import Step, asset
 from diet2vec_assets.stages.meals import PLAUSIBLE_KCAL
-from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Report
 
 Rows = list[dict[str, Any]]
 
 
-def count(step: Step) -> Report:
+@asset(
+    "evidence",
+    inputs=("entries", "meals", "meal_words", "diet_words"),
+    optional=("users",),
+    settings=people.DESIGN_SETTINGS,
+)
+def flow(step: Step) -> Report:
+    """One row a step from the input to the analysis: what was excluded, and why."""
     rows = [*_entries(step), *_meals(step), *_days(step), *_people(step)]
     table = pl.DataFrame(rows).with_row_index("step", 1).cast({"step": pl.Int32})
     step.draft.write("flow", table)
@@ -46,7 +53,7 @@ def _entries(step: Step) -> Rows:
     entries = step["entries"]
     exclusions = [
         ("removed at the person's request", int(entries.report.figures["forgotten"])),
-        *entries.facts["reasons"][SET_ASIDE].items(),
+        *entries.stored_facts["reasons"][SET_ASIDE].items(),
     ]
     read = entries.total("entries") + sum(rows for _, rows in exclusions)
     return _steps("entries", "Read from the diaries", read, exclusions, "Analysed")

@@ -10,10 +10,10 @@ from diet2vec_assets.settings import Settings
 from diet2vec_assets.sources.columns import recognise, simplified
 from diet2vec_assets.sources.files import open_sheets
 from diet2vec_assets.sources.text import tidy
+from diet2vec_assets.stages.asset import Step
 from diet2vec_assets.stages.eaten import eaten
 from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.stages.shards import bucket_of
-from diet2vec_assets.stages.stage import Step
 
 MOST_GROUPS = 300
 UNGROUPED = "(no group)"

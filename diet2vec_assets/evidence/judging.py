@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy import stats
 
 from diet2vec_assets.evidence.stability import Fit, best_jaccards, resample, resample_seeds
 from diet2vec_assets.hierarchy.arrays import Flags, Floats, Ints, membership
@@ -74,6 +73,8 @@ def judge(
 
 def _compared(scores: Mapping[str, Floats]) -> dict[str, Any]:
     """Ours against whichever rival does better on this criterion."""
+    from scipy import stats
+
     rival = max((values for name, values in scores.items() if name != OURS), key=np.mean)
     leads = scores[OURS] - rival
     # Resamples share people, so the error of their mean is widened (Nadeau and Bengio 2003).

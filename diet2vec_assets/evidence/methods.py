@@ -6,10 +6,11 @@ from typing import Any
 
 import polars as pl
 
+from diet2vec_assets.diary.origin import is_simulated
 from diet2vec_assets.evidence import judging, stability, structure
 from diet2vec_assets.evidence.derivation import describe_hierarchy
 from diet2vec_assets.evidence.prose import listed
-from diet2vec_assets.stages.stage import Step
+from diet2vec_assets.stages.asset import Step, asset
 from diet2vec_assets.store.builds import Report
 
 TOPICS = {
@@ -24,8 +25,20 @@ DESIGN_WORDS = {
 }
 
 
-def write(step: Step) -> Report:
-    facts = {topic: step[name].facts for topic, name in TOPICS.items() if name in step.inputs}
+@asset(
+    "evidence",
+    inputs=(
+        *("entries", "foods", "meals", "diets", "diet_vectors", "flow"),
+        *("food_encoder", "meal_encoder", "diet_encoder"),
+        *("food_centroids", "meal_centroids", "diet_centroids"),
+    ),
+    optional=("users", "diet_prevalence", *TOPICS.values()),
+)
+def methods(step: Step) -> Report:
+    """A methods paragraph filled from this run. `findings` has one row a question answered."""
+    facts = {
+        topic: step[name].stored_facts for topic, name in TOPICS.items() if name in step.inputs
+    }
     findings = pl.DataFrame(
         [(topic, found["verdict"], found["finding"]) for topic, found in facts.items()],
         dict.fromkeys(("topic", "verdict", "text"), pl.String),
@@ -34,7 +47,7 @@ def write(step: Step) -> Report:
     parts = [_data(step), describe_hierarchy(step)]
     parts += [describe(facts[topic]) for topic, describe in TESTS.items() if topic in facts]
     if "diet_prevalence" in step.inputs:
-        parts.append(_estimates(step["diet_prevalence"].facts))
+        parts.append(_estimates(step["diet_prevalence"].stored_facts))
     text = " ".join(parts)
     step.draft.write("findings", findings)
     step.draft.write("methods", pl.DataFrame({"text": [text]}))
@@ -44,7 +57,7 @@ def write(step: Step) -> Report:
 def _data(step: Step) -> str:
     entries, meals = step["entries"], step["meals"]
     people = step["diets"].scan("diets").select(pl.len(), pl.col("days").median()).collect().row(0)
-    simulated = not entries.recipe.get("settings", {}).get("paths", True)
+    simulated = is_simulated(step.inputs)
     text = (
         f"We analysed {entries.total('entries'):,} entries in the "
         f"{'simulated ' * simulated}food diaries of {people[0]:,} "

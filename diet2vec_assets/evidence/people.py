@@ -7,11 +7,12 @@ from diet2vec_assets.evidence.traits import Trait, traits_of
 from diet2vec_assets.hierarchy.arrays import Floats
 from diet2vec_assets.settings import Settings
 from diet2vec_assets.stages import vectors
+from diet2vec_assets.stages.asset import Step
 from diet2vec_assets.stages.shards import sample
-from diet2vec_assets.stages.stage import Step
 
 # Each part of a survey's design, and the setting that names its column.
 DESIGN = {"weight": "survey_weight_column", "stratum": "stratum_column", "psu": "psu_column"}
+DESIGN_SETTINGS = tuple(DESIGN.values())
 PART_NAMES = {"weight": "survey weight", "stratum": "stratum", "psu": "sampling unit"}
 
 

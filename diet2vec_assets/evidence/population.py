@@ -2,11 +2,12 @@
 
 import polars as pl
 
+from diet2vec_assets.diary.words import renaming
 from diet2vec_assets.evidence import people
 from diet2vec_assets.evidence.survey import ESTIMATE, Survey
 from diet2vec_assets.evidence.traits import LEAST_GROUP, Trait
 from diet2vec_assets.layout import RATIOS, STORED_NUTRIENTS
-from diet2vec_assets.stages.stage import Step
+from diet2vec_assets.stages.asset import Step, asset
 from diet2vec_assets.store.builds import Report
 
 FIGURES = tuple(ESTIMATE.values())
@@ -15,7 +16,20 @@ EVERYONE = 0  # stands for all words together; their ids start at 1
 NO_TEXT = pl.lit(None, pl.String)
 
 
-def describe(step: Step) -> Report:
+@asset(
+    "evidence",
+    inputs=("diet_words", "diets"),
+    optional=("users",),
+    settings=people.DESIGN_SETTINGS,
+    revision=2,
+    shows_names=True,
+    relabel=renaming(diet_prevalence="diet", diet_characteristics="diet"),
+)
+def diet_prevalence(step: Step) -> Report:
+    """One row a diet word in a subgroup, with its share of people.
+
+    `diet_characteristics` has each word's means and shares. Errors follow the survey's design.
+    """
     words, design = people.diet_words(step), people.design(step).drop_nulls()
     # People of the survey who kept no diary are still part of its design.
     rows = design.join(words, on="user_id", how="left") if design.width > 1 else words.drop_nulls()
@@ -36,8 +50,12 @@ def describe(step: Step) -> Report:
     step.draft.write(
         "diet_characteristics", _named(_characteristics(survey, word, traits, intake), names)
     )
-    step.draft.facts |= {"design": design.columns[1:], "people": word.count(), **survey.counts()}
-    overall = prevalence.filter(pl.col("variable").is_null()).drop("variable", "level")
+    step.draft.stored_facts |= {
+        "design": design.columns[1:],
+        "people": word.count(),
+        **survey.counts(),
+    }
+    overall = prevalence.filter(pl.col("variable").is_null()).drop("variable", "level", "name")
     return Report({"people": word.count(), "variables": len(traits)}, overall.head(20).to_dicts())
 
 

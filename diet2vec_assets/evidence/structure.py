@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy import stats
 
 from diet2vec_assets.evidence.stability import bootstrap_jaccards
 from diet2vec_assets.hierarchy.arrays import Floats, Ints, unit
@@ -102,6 +101,8 @@ def word_count_table(points: Floats, counts: list[int], seed: int) -> pl.DataFra
 
 
 def _row(data: _Cloud, references: list[_Cloud], words: int, seed: int) -> dict[str, Any]:
+    from scipy import stats
+
     labels, figures = data.divide(words, seed)
     by_chance = pl.DataFrame([cloud.divide(words, seed)[1] for cloud in references])
     row: dict[str, Any] = {"words": words}

@@ -3,7 +3,6 @@
 from typing import Any
 
 import polars as pl
-import svy
 
 ESTIMATE = {"est": "estimate", "se": "se", "lci": "ci_low", "uci": "ci_high"}
 
@@ -16,6 +15,8 @@ class Survey:
     """
 
     def __init__(self, design: pl.DataFrame) -> None:
+        import svy
+
         # Sampling units are numbered within their stratum, as in NHANES.
         self._rows = design.select(
             pl.col("^weight$"), pl.col("^(stratum|psu)$").rank("dense").cast(pl.Int64)
@@ -27,7 +28,9 @@ class Survey:
             singleton="center" if "stratum" in design else None,
         )
 
-    def _sample(self, values: pl.Series, groups: pl.Series) -> svy.Sample:
+    def _sample(self, values: pl.Series, groups: pl.Series) -> Any:
+        import svy
+
         rows = pl.DataFrame([values.alias("value"), groups.alias("group"), *self._rows])
         return svy.Sample(rows, self._design)
 

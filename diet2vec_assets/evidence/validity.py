@@ -5,12 +5,13 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from diet2vec_assets.diary.words import renaming
 from diet2vec_assets.evidence import stability, structure
 from diet2vec_assets.evidence.people import diet_points, word_names
 from diet2vec_assets.hierarchy.arrays import Floats, Ints
 from diet2vec_assets.hierarchy.clustering import sample_size
+from diet2vec_assets.stages.asset import Step, asset
 from diet2vec_assets.stages.centroids import load_vocabulary
-from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Report
 
 LEAST_PEOPLE = 2 * structure.PEOPLE_PER_WORD
@@ -22,7 +23,15 @@ PEOPLE_TO_TRY = 3000
 PEOPLE_PER_WORD_TO_TRY = 50
 
 
-def measure_stability(step: Step) -> Report:
+@asset(
+    "evidence",
+    inputs=("diet_vectors", "diet_centroids", "diet_words"),
+    settings=("bootstraps", "seed"),
+    shows_names=True,
+    relabel=renaming(diet_stability="diet"),
+)
+def diet_stability(step: Step) -> Report:
+    """One row a diet word, with its mean bootstrap Jaccard."""
     settings, vocabulary = step.settings, load_vocabulary(step["diet_centroids"])
     _, points = diet_points(step, sample_size(len(vocabulary)))
     if len(points) < LEAST_PEOPLE or len(vocabulary) < 2:
@@ -41,7 +50,7 @@ def measure_stability(step: Step) -> Report:
         for verdict in ("stable", "doubtful", "unstable")
     }
     mean = float(np.nanmean(table["jaccard"].to_numpy()))
-    step.draft.facts |= {
+    step.draft.stored_facts |= {
         "people": len(points),
         "resamples": settings.bootstraps,
         "verdict": f"{verdicts['stable']} of {len(table)} stable",
@@ -49,14 +58,16 @@ def measure_stability(step: Step) -> Report:
         f"{stability.STABLE} or more), {verdicts['doubtful']} doubtful and {verdicts['unstable']} "
         f"not to be trusted (under {stability.DOUBTFUL}). The mean is {mean:.2f}.",
     }
-    return Report({**verdicts, "mean_jaccard": mean}, table.head(20).to_dicts())
+    return Report({**verdicts, "mean_jaccard": mean}, table.drop("name").head(20).to_dicts())
 
 
 def _resample(points: Floats, labels: Ints, words: int, step: Step, seed: int) -> Floats:
     return stability.found_again(points, labels, words, seed, stability.recluster)
 
 
-def try_word_counts(step: Step) -> Report:
+@asset("evidence", inputs=("diet_vectors", "diet_centroids"), settings=("seed",), revision=2)
+def diet_word_counts(step: Step) -> Report:
+    """One row a number of diet words, beside the same figures for data without clusters."""
     current = len(load_vocabulary(step["diet_centroids"]))
     _, points = diet_points(step, max(PEOPLE_TO_TRY, PEOPLE_PER_WORD_TO_TRY * current))
     # People who eat the same in other amounts differ only by rounding.
@@ -84,6 +95,6 @@ def try_word_counts(step: Step) -> Report:
             f"{best['reference_borderline']:.0%} without clusters, and the silhouette is "
             f"{best['silhouette']:.2f} against {best['reference_silhouette']:.2f}.",
         )
-    step.draft.facts |= {"people": len(points), "verdict": verdict, "finding": finding}
+    step.draft.stored_facts |= {"people": len(points), "verdict": verdict, "finding": finding}
     figures = {"numbers_tried": len(table), "separated": int(table["separated"].sum())}
     return Report({**figures}, table.to_dicts())

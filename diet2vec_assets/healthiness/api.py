@@ -12,25 +12,21 @@ from typing import Any, Literal, TypeAlias
 import polars as pl
 
 from diet2vec_assets.errors import Refusal
+from diet2vec_assets.healthiness.assets import ASSETS
 from diet2vec_assets.healthiness.scorer import Scorer
-from diet2vec_assets.pipeline.session import ensure
+from diet2vec_assets.pipeline.build import ensure
 from diet2vec_assets.store import outputs
-from diet2vec_assets.store.builds import FILES, Build
+from diet2vec_assets.store.builds import Build
 from diet2vec_assets.store.catalogue import with_input_keys
 from diet2vec_assets.store.database import connect
 from diet2vec_assets.store.export import WRITERS
-from diet2vec_assets.store.home import Home
+from diet2vec_assets.store.home import Home, HomePath
 
-Place: TypeAlias = Home | str | os.PathLike[str]
 Changes: TypeAlias = Mapping[str, Any] | None
 
 
-def _opened(home: Place) -> Home:
-    return home if isinstance(home, Home) else Home(home)
-
-
-def _built(home: Place, asset: str, settings: Changes) -> dict[str, Build]:
-    builds = ensure(_opened(home), asset, changes=settings)
+def _built(home: HomePath, asset: str, settings: Changes) -> dict[str, Build]:
+    builds = ensure(Home(home), ASSETS, asset, changes=settings)
     if reason := builds[asset].report.skipped:
         raise Refusal(reason)
     return builds
@@ -38,7 +34,7 @@ def _built(home: Place, asset: str, settings: Changes) -> dict[str, Build]:
 
 def perceived_healthiness(
     names: str | Sequence[str],
-    home: Place = "data",
+    home: HomePath = None,
     *,
     group: str | None = None,
     condition: str | None = None,
@@ -46,12 +42,12 @@ def perceived_healthiness(
 ) -> pl.DataFrame:
     """One row a name: `food_name`, `perceived` (null if no word is known) and `ratings_source`."""
     model = _built(home, "healthiness_model", settings)["healthiness_model"]
-    scorer = Scorer.load(model, _opened(home).path, group, condition)
+    scorer = Scorer.load(model, Home(home).path, group, condition)
     return scorer.score([names] if isinstance(names, str) else list(names))
 
 
 def word_healthiness(
-    level: Literal["food", "meal", "diet"], home: Place = "data", *, settings: Changes = None
+    level: Literal["food", "meal", "diet"], home: HomePath = None, *, settings: Changes = None
 ) -> pl.DataFrame:
     """One row a word, from the one perceived as healthiest on."""
     asset = "food_healthiness" if level == "food" else "meal_word_healthiness"
@@ -63,7 +59,7 @@ def word_healthiness(
     )
 
 
-def health_halos(home: Place = "data", *, settings: Changes = None) -> pl.DataFrame:
+def health_halos(home: HomePath = None, *, settings: Changes = None) -> pl.DataFrame:
     """Foods that seem much healthier than their nutrients suggest, from the widest gap on."""
     builds = _built(home, "food_healthiness", settings)
     return with_input_keys(builds["food_healthiness"].read("health_halos"), builds)
@@ -88,11 +84,11 @@ class Study:
             (folder / name).write_bytes(plot)
 
 
-def healthiness_study(home: Place = "data", *, settings: Changes = None) -> Study:
+def healthiness_study(home: HomePath = None, *, settings: Changes = None) -> Study:
     """How well nutrients, name vectors and both predict the home's `ratings`."""
     build = _built(home, "healthiness_study", settings)["healthiness_study"]
     return Study(
         build.report.figures,
         {table: build.read(table) for table in build.shards},
-        {name: (build.folder / name).read_bytes() for name in build.facts[FILES]},
+        {name: (build.folder / name).read_bytes() for name in build.attached},
     )

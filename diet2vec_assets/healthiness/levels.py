@@ -5,6 +5,8 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from diet2vec_assets.diary.words import renaming
+from diet2vec_assets.healthiness.declaration import with_pin
 from diet2vec_assets.healthiness.drinks import is_drink, is_pure_juice
 from diet2vec_assets.healthiness.halos import find_halos
 from diet2vec_assets.healthiness.nutrient_score import (
@@ -14,9 +16,9 @@ from diet2vec_assets.healthiness.nutrient_score import (
 )
 from diet2vec_assets.healthiness.scorer import Scorer
 from diet2vec_assets.healthiness.vectors.words import Floats
-from diet2vec_assets.stages.food_profiles import times_logged
+from diet2vec_assets.stages.asset import Step, asset
+from diet2vec_assets.stages.food_words import times_logged
 from diet2vec_assets.stages.foods import NUMBER
-from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Build, Report
 
 MOST_SCORED = 20_000  # encoding a name takes milliseconds, and there may be millions
@@ -25,7 +27,20 @@ SCORES = ("perceived", "nutrient_score")
 STAND_INS = "_food_scores"
 
 
-def score_foods(step: Step) -> Report:
+@asset(
+    "healthiness",
+    inputs=("healthiness_model", "foods", "food_words"),
+    optional=("meals",),
+    revision=with_pin(4),
+    shows_names=True,
+    relabel=renaming(food_word_healthiness="food"),
+)
+def food_healthiness(step: Step) -> Report:
+    """One row a much-logged food, with its perceived healthiness and nutrient score.
+
+    `food_word_healthiness` has one row a word, and `health_halos` one a food that seems much
+    healthier than its nutrients suggest.
+    """
     foods = step["foods"]
     logged = times_logged(foods, step.inputs.get("meals"))
     every = pl.concat(
@@ -65,7 +80,7 @@ def score_foods(step: Step) -> Report:
     halos = find_halos(shown)
     step.draft.write("food_healthiness", shown)
     step.draft.write("health_halos", halos)
-    step.draft.facts["source"] = scorer.source
+    step.draft.stored_facts["source"] = scorer.source
     return Report(
         figures={"foods_with_perceived_scores": scored["perceived"].count(), "halos": len(halos)},
         preview=halos.select("food_name", *SCORES).head(10).to_dicts(),
@@ -96,19 +111,29 @@ def _write_words(step: Step, level: str, scores: pl.DataFrame, source: str) -> p
     return table
 
 
-def score_meals(step: Step) -> Report:
-    """A meal is the mean of its foods, a person of their meals, and a word of its members."""
+@asset(
+    "healthiness",
+    inputs=("food_healthiness", "foods", "meals", "meal_words"),
+    optional=("diet_words",),
+    shows_names=True,
+    relabel=renaming(meal_word_healthiness="meal", diet_word_healthiness="diet"),
+)
+def meal_word_healthiness(step: Step) -> Report:
+    """One row a meal word, with its scores. `diet_word_healthiness` has one row a diet word.
+
+    A meal is the mean of its foods, a person of their meals, and a word of its members.
+    """
     foods = step["food_healthiness"]
-    by_number = _by_number(foods, step["foods"].facts["numbers"])
+    by_number = _by_number(foods, step["foods"].stored_facts["numbers"])
     parts = step.each(partial(_sum_shard, by_number), step["meals"].shards["meals"])
     meal_words = _means(pl.concat(words for words, _ in parts), "word")
-    table = _write_words(step, "meal", meal_words, foods.facts["source"])
+    table = _write_words(step, "meal", meal_words, foods.stored_facts["source"])
     figures: dict[str, int | float] = {"meal_words": table["perceived"].count()}
     if "diet_words" in step.inputs:
         people = _means(pl.concat(people for _, people in parts), "user_id")
         members = step["diet_words"].scan("diet_words").collect().join(people, on="user_id")
         diet_words = members.group_by("word").agg(pl.col(SCORES).mean())
-        table = _write_words(step, "diet", diet_words, foods.facts["source"])
+        table = _write_words(step, "diet", diet_words, foods.stored_facts["source"])
         figures["diet_words"] = table["perceived"].count()
     return Report(figures=figures)
 

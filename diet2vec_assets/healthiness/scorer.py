@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from diet2vec_assets.errors import Refusal
+from diet2vec_assets.healthiness.declaration import SETTINGS, with_pin
 from diet2vec_assets.healthiness.perception import (
     STARTER_SOURCE,
     Perception,
@@ -19,7 +20,7 @@ from diet2vec_assets.healthiness.ratings import EVERYONE, NO_LABEL, Ratings, pre
 from diet2vec_assets.healthiness.vectors import Vectors, load_vectors
 from diet2vec_assets.healthiness.vectors.words import vocabulary_of
 from diet2vec_assets.settings import Settings
-from diet2vec_assets.stages.stage import Step
+from diet2vec_assets.stages.asset import Step, asset
 from diet2vec_assets.store.builds import Build, Check, Report
 
 STARTER_SCALE = (0, 100)
@@ -46,7 +47,14 @@ def own_ratings(step: Step) -> tuple[Ratings, Vectors]:
     return ratings, vectors
 
 
-def train(step: Step) -> Report:
+@asset(
+    "healthiness",
+    settings=SETTINGS,
+    checks={"all_ratings_used": "No rating, food or panel of raters was left out."},
+    revision=with_pin(3),
+)
+def healthiness_model(step: Step) -> Report:
+    """Predicts perceived healthiness from a name, for each group and condition of raters."""
     if not step.settings.ratings:
         rated = starter_ratings()
         starter = train_starter(load_vectors(step.settings, step.context.home), rated)
@@ -82,7 +90,11 @@ def _save(
     source: str,
     scale: tuple[float, float],
 ) -> None:
-    step.draft.facts |= {"source": source, "scale": list(scale), "panels": [*map(list, models)]}
+    step.draft.stored_facts |= {
+        "source": source,
+        "scale": list(scale),
+        "panels": [*map(list, models)],
+    }
     arrays = {
         f"{name}_{index}": value
         for index, model in enumerate(models.values())
@@ -105,7 +117,7 @@ class Scorer:
     def load(
         cls, build: Build, home: Path, group: str | None = None, condition: str | None = None
     ) -> "Scorer":
-        panels = build.facts["panels"]
+        panels = build.stored_facts["panels"]
         matching = [
             index
             for index, panel in enumerate(panels)
@@ -117,11 +129,11 @@ class Scorer:
         index, arrays = matching[0], build.model()
         whose = f" [{', '.join(panels[index])}]" if len(panels) > 1 else ""
         return cls(
-            load_vectors(Settings().changed(build.recipe["settings"]), home),
+            load_vectors(Settings().changed(build.made_with.settings), home),
             Perception(*(arrays[f"{name}_{index}"] for name in Perception.__dataclass_fields__)),
             frozenset(arrays["food_words"].tolist()),
-            tuple(build.facts["scale"]),
-            build.facts["source"] + whose,
+            tuple(build.stored_facts["scale"]),
+            build.stored_facts["source"] + whose,
         )
 
     def score(self, names: Sequence[str]) -> pl.DataFrame:

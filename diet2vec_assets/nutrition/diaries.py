@@ -70,7 +70,7 @@ def logged_items(builds: Mapping[str, Build], user: str | None) -> pl.DataFrame:
 
 
 def _read(builds: Mapping[str, Build], shard: str, kept: pl.Expr) -> pl.DataFrame:
-    gap = builds["meals"].recipe["settings"]["meal_gap_minutes"]
+    gap = builds["meals"].made_with.settings["meal_gap_minutes"]
     rows = eaten(builds["entries"], builds["foods"], shard, gap).filter(kept)
     amounts = pl.col("servings", "grams", *STORED_NUTRIENTS).cast(pl.Float64)
     return rows.select(*MEAL_KEY, "time", NUMBER, amounts)

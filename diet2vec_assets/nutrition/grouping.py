@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from scipy.spatial.distance import cdist
 
 from diet2vec_assets.hierarchy.arrays import Floats, Ints
 from diet2vec_assets.hierarchy.clustering import fit_centroids, nearest
@@ -43,6 +42,8 @@ class Grouping:
 
 def fit(features: Floats, groups: int | None, seed: int) -> Grouping | None:
     """None if too few foods differ. Only fibre may be unknown in `features`."""
+    from scipy.spatial.distance import cdist
+
     used = np.isfinite(features).mean(axis=0) >= LEAST_WITH_FIBER
     complete = features[np.isfinite(features[:, used]).all(axis=1)]
     mean = np.where(used, complete.mean(axis=0, dtype=float), np.nan)

@@ -1,43 +1,41 @@
 """Look up the nutrient groups, and the foods near a composition."""
 
-import os
 from collections.abc import Mapping, Sequence
-from typing import TypeAlias
 
 import numpy as np
 import polars as pl
 
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.layout import MACRO_RATIOS, STORED_NUTRIENTS
+from diet2vec_assets.nutrition.assets import ASSETS
 from diet2vec_assets.nutrition.choices import Diet
 from diet2vec_assets.nutrition.composition import COMPOSITION, FEATURES, GROUP
 from diet2vec_assets.nutrition.edible import believable
 from diet2vec_assets.nutrition.filters import suits
 from diet2vec_assets.nutrition.targets import check_range, shares
-from diet2vec_assets.pipeline.session import ensure
+from diet2vec_assets.pipeline.build import ensure
 from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.store.builds import Build
 from diet2vec_assets.store.catalogue import with_input_keys
-from diet2vec_assets.store.home import Home
+from diet2vec_assets.store.home import Home, HomePath
 
-HomePath: TypeAlias = str | os.PathLike[str]
 ASSET = "nutrient_groups"
 NAMES_AT_A_TIME = 20_000
 
 
 def with_groups(home: HomePath) -> dict[str, Build]:
-    builds = ensure(Home(home), ASSET)
+    builds = ensure(Home(home), ASSETS, ASSET)
     if reason := builds[ASSET].report.skipped:
         raise Refusal(f"There are no nutrient groups. {reason}")
     return builds
 
 
-def nutrient_groups(*, home: HomePath = "data") -> pl.DataFrame:
+def nutrient_groups(*, home: HomePath = None) -> pl.DataFrame:
     """One row a group: its name, size, centre and most typical foods."""
     return with_groups(home)[ASSET].read("nutrient_groups")
 
 
-def group_curves(*, home: HomePath = "data") -> pl.DataFrame:
+def group_curves(*, home: HomePath = None) -> pl.DataFrame:
     """For each k that was tried, the mean squared distance to a centre and the silhouette."""
     return with_groups(home)[ASSET].read("nutrient_group_curves")
 
@@ -76,7 +74,7 @@ def foods_near(
     at_least: Mapping[str, float] | None = None,
     at_most: Mapping[str, float] | None = None,
     count: int = 20,
-    home: HomePath = "data",
+    home: HomePath = None,
 ) -> pl.DataFrame:
     """The foods of a composition's group, nearest first, with each name once.
 

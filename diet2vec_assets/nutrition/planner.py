@@ -4,20 +4,21 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
+from diet2vec_assets.diary.origin import is_simulated
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.layout import MACROS, STORED_NUTRIENTS
 from diet2vec_assets.nutrition import diaries
 from diet2vec_assets.nutrition.chart import ITEM_COLUMNS, Chart
 from diet2vec_assets.nutrition.choices import LIMITS, Diet
 from diet2vec_assets.nutrition.filters import ALLERGY_NOTE
-from diet2vec_assets.nutrition.groups import HomePath, with_groups
+from diet2vec_assets.nutrition.groups import with_groups
 from diet2vec_assets.nutrition.plates import composed_items
 from diet2vec_assets.nutrition.pool import usable_items
 from diet2vec_assets.nutrition.search import search
 from diet2vec_assets.nutrition.targets import Person, Targets, check_range, daily_targets
 from diet2vec_assets.store.builds import Build
 from diet2vec_assets.store.catalogue import with_input_keys
-from diet2vec_assets.store.home import Home
+from diet2vec_assets.store.home import Home, HomePath
 
 MOST_DAYS = 28
 NOTES = {
@@ -47,7 +48,7 @@ def plan(
     ignore: Sequence[str] = (),
     from_foods: bool = False,
     seed: int = 0,
-    home: HomePath = "data",
+    home: HomePath = None,
 ) -> Chart:
     """A chart whose every day meets the targets. It raises `Impossible` if there is none.
 
@@ -98,7 +99,7 @@ def plan(
 
 
 def _needed_nutrients(targets: Targets, builds: Mapping[str, Build]) -> list[str]:
-    known = builds["foods"].facts["nutrients"]
+    known = builds["foods"].stored_facts["nutrients"]
     if absent := [name for name in ("calories", *MACROS) if name not in known]:
         raise Refusal(f"A chart needs {', '.join(absent)}, which no food here has.")
     flags = {name.replace("-", "_"): name for name in LIMITS}
@@ -122,7 +123,7 @@ def _notes(
     items: pl.DataFrame, builds: Mapping[str, Build], diet: Diet | None, avoid: Sequence[str]
 ) -> tuple[str, ...]:
     notes = [note for source, note in NOTES.items() if source in items["source"]]
-    if not builds["entries"].recipe["settings"]["paths"]:
+    if is_simulated(builds):
         notes.append(DEMO_NOTE)
     if diet or avoid:
         avoided = avoid if isinstance(avoid, str) else ", ".join(avoid)

@@ -4,7 +4,6 @@ Keyword `settings` are the home's settings, such as `cutoff="2025-04-01"`. The h
 """
 
 import logging
-import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -12,39 +11,39 @@ import polars as pl
 
 from diet2vec_assets.errors import Refusal, unknown_user
 from diet2vec_assets.outcomes import results
+from diet2vec_assets.outcomes.assets import ASSETS
 from diet2vec_assets.outcomes.columns import WEIGHT_TREND, column
 from diet2vec_assets.outcomes.results import CHURN, WEIGHT_CHANGE
 from diet2vec_assets.outcomes.templates import BUILT_IN, RISKS
 from diet2vec_assets.outcomes.timeline import NotPredictable
-from diet2vec_assets.pipeline.session import ensure, remembered_settings
+from diet2vec_assets.pipeline.build import ensure
+from diet2vec_assets.pipeline.changes import Changes
 from diet2vec_assets.store import outputs
 from diet2vec_assets.store.builds import Build
 from diet2vec_assets.store.catalogue import with_input_keys
-from diet2vec_assets.store.home import Home
-
-Folder = str | os.PathLike[str]
+from diet2vec_assets.store.home import Home, HomePath
 
 
-def outcome_scores(home: Folder = "data", **settings: Any) -> pl.DataFrame:
+def outcome_scores(home: HomePath = None, **settings: Any) -> pl.DataFrame:
     """One row an outcome: scores with and without diet, or in `skipped` why there are none."""
     build = _built(home, settings, "outcome_scores")["outcome_scores"]
     if not build.report.skipped:
         return build.read("outcome_scores")
-    asked = map(results.outcome_name, build.recipe["settings"]["outcome_columns"])
-    reasons = build.facts.get("reasons", {})
+    asked = map(results.outcome_name, build.made_with.settings["outcome_columns"])
+    reasons = build.stored_facts.get("reasons", {})
     return results.score_table(
         results.skipped_row(outcome, reasons.get(outcome, build.report.skipped))
         for outcome in dict.fromkeys([CHURN, WEIGHT_CHANGE, *asked])
     )
 
 
-def outcome_predictions(home: Folder = "data", **settings: Any) -> pl.DataFrame:
+def outcome_predictions(home: HomePath = None, **settings: Any) -> pl.DataFrame:
     """Each scored person's outcome, beside its prediction by models that did not see it."""
     builds = _built(home, settings, "outcome_scores")
     return with_input_keys(_table(builds["outcome_scores"], "outcome_predictions"), builds)
 
 
-def outcome_forecasts(home: Folder = "data", **settings: Any) -> pl.DataFrame:
+def outcome_forecasts(home: HomePath = None, **settings: Any) -> pl.DataFrame:
     """The churn risk and expected weight change of everyone still logging, highest risk first."""
     builds = _built(home, settings, "outcome_forecasts")
     rows = _table(builds["outcome_forecasts"], "outcome_forecasts")
@@ -52,7 +51,7 @@ def outcome_forecasts(home: Folder = "data", **settings: Any) -> pl.DataFrame:
 
 
 def support_messages(
-    home: Folder = "data",
+    home: HomePath = None,
     users: Sequence[str | int] | str | int = (),
     *,
     risk: str | None = None,
@@ -80,29 +79,27 @@ def support_messages(
     return with_input_keys(_by_risk(rows), builds)
 
 
-def why_no_churn_risk(home: Folder = "data") -> str:
+def why_no_churn_risk(home: HomePath = None) -> str:
     """Why messages go without a churn model, or nothing if they have one."""
     build = _built(home, {}, "outcome_forecasts")["outcome_forecasts"]
-    return build.report.skipped or str(build.facts["reasons"].get(CHURN, ""))
+    return build.report.skipped or str(build.stored_facts["reasons"].get(CHURN, ""))
 
 
-def write_templates(path: Folder) -> None:
+def write_templates(path: outputs.PathLike) -> None:
     """Copy the built-in templates to a new file, to edit and use as `message_templates`."""
     outputs.write_file(path, outputs.TEMPLATES, BUILT_IN.read_bytes())
 
 
-def _built(folder: Folder, settings: Mapping[str, Any], *assets: str) -> dict[str, Build]:
+def _built(folder: HomePath, settings: Mapping[str, Any], *assets: str) -> dict[str, Build]:
     home = Home(folder)
-    if isinstance(templates := settings.get("message_templates"), os.PathLike):
-        settings = {**settings, "message_templates": os.fspath(templates)}
-    asked = remembered_settings(home).changed(settings)
+    asked = home.settings().changed(Changes.of(settings, home).settings)
     # An asset only skips a column that it lacks, but a typo should be refused and not remembered.
     names = asked.outcome_columns if "outcome_columns" in settings else []
     if "outcome_covariates" in settings:
         names = [*names, *(name for name in asked.outcome_covariates if name != WEIGHT_TREND)]
     if names:
         _check_columns(names, home.published()["users"])
-    return ensure(home, *assets, changes=settings)
+    return ensure(home, ASSETS, *assets, changes=settings)
 
 
 def _check_columns(names: Sequence[str], users: Build) -> None:

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from diet2vec_assets.hierarchy.terms import QUICK_ADD
 from diet2vec_assets.outcomes import timeline
 from diet2vec_assets.stages import shared
+from diet2vec_assets.stages.asset import Step, asset
 from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.stages.shards import bucket_of
-from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Build, Report
 
 LEAST_KCAL_OF_A_FAVOURITE = 20  # or it would be water for almost everyone
@@ -19,7 +19,9 @@ LEAST_TIMES_FOR_A_FAVOURITE = 2
 AVERAGES = ("calories", "protein_g", "fiber_g")
 
 
-def build(step: Step) -> Report:
+@asset("outcomes", inputs=("foods", "meals", "meal_words", "diets", "diet_words"), shows_names=True)
+def diary_facts(step: Step) -> Report:
+    """One row a person, with what a support message may say of their diary."""
     span = timeline.span(step["meals"].scan("days"))
     buckets = sorted({*map(bucket_of, step["meals"].shards["meals"])})
     diaries = pl.concat(step.each(_bucket, [(bucket, span and span[1]) for bucket in buckets]))
@@ -68,7 +70,7 @@ def _nameable(foods: Build) -> NDArray[np.bool_]:
         ~pl.col("food_name").str.contains(QUICK_ADD),
         (pl.col("calories") >= LEAST_KCAL_OF_A_FAVOURITE).fill_null(True),
     )
-    nameable = np.zeros(foods.facts["numbers"] + 1, np.bool_)
+    nameable = np.zeros(foods.stored_facts["numbers"] + 1, np.bool_)
     nameable[numbers.select(NUMBER).collect()[NUMBER].to_numpy()] = True
     return nameable
 

@@ -7,14 +7,22 @@ import polars as pl
 from diet2vec_assets.outcomes import refit, timeline
 from diet2vec_assets.outcomes.timeline import NotPredictable, Window
 from diet2vec_assets.sources.source import SCHEMAS
-from diet2vec_assets.stages.stage import Step
+from diet2vec_assets.stages.asset import Step, asset
 from diet2vec_assets.stages.vectors import ALL_UNKNOWN, DIMENSIONS
 from diet2vec_assets.store.builds import Build, Report
 
 LEAST_PEOPLE = 50
 
 
-def build(step: Step) -> Report:
+@asset(
+    "outcomes",
+    inputs=("entries", "foods", "meals", "diet_vectors"),
+    optional=("food_tables", "weights"),
+    settings=("cutoff", "horizon_days", "churn_days", *refit.SETTINGS),
+    revision=1 + sum(refitted.revision for refitted in refit.REFITTED),
+)
+def outcome_features(step: Step) -> Report:
+    """One row a person: their logging habits and diet vector, from before the cut-off alone."""
     people = step["diet_vectors"].total("diet_vectors")
     if people < LEAST_PEOPLE:
         return Report(skipped=f"A model needs {LEAST_PEOPLE} people, and the diary has {people}.")
@@ -22,19 +30,19 @@ def build(step: Step) -> Report:
         features = _cut(step)
     except NotPredictable as reason:
         # Nothing lies in the future of a users column, so the whole diary can still predict one.
-        step.draft.facts["no_window"] = str(reason)
+        step.draft.stored_facts["no_window"] = str(reason)
         features = _features(step, step["diet_vectors"], None)
     step.draft.write("outcome_features", features)
     return Report(
         figures={"rows": len(features), "dimensions": features.select(DIMENSIONS).width},
-        preview=[{"cut-off": step.draft.facts.get("window", {}).get("cutoff", "none")}],
+        preview=[{"cut-off": step.draft.stored_facts.get("window", {}).get("cutoff", "none")}],
     )
 
 
 def window_of(features: Build) -> Window:
-    if "window" not in features.facts:
-        raise NotPredictable(features.facts["no_window"])
-    stored = features.facts["window"]
+    if "window" not in features.stored_facts:
+        raise NotPredictable(features.stored_facts["no_window"])
+    stored = features.stored_facts["window"]
     return Window(**stored | {"cutoff": date.fromisoformat(stored["cutoff"])})
 
 
@@ -46,8 +54,8 @@ def _cut(step: Step) -> pl.DataFrame:
     window = timeline.choose_window(*span, asked, settings.horizon_days, settings.churn_days)
     fitted, today = refit.fit_before(step, window.cutoff), span[1]
     step.draft.write("_today", _features(step, refit.encode_whole_diary(step, fitted), today))
-    step.draft.facts["window"] = vars(window) | {"cutoff": window.cutoff.isoformat()}
-    step.draft.facts["today"] = today.isoformat()
+    step.draft.stored_facts["window"] = vars(window) | {"cutoff": window.cutoff.isoformat()}
+    step.draft.stored_facts["today"] = today.isoformat()
     return _features(step, fitted["diet_vectors"], window.cutoff)
 
 

@@ -9,14 +9,21 @@ from diet2vec_assets.outcomes.features import window_of
 from diet2vec_assets.outcomes.model import predict, targets
 from diet2vec_assets.outcomes.results import CHURN, WEIGHT_CHANGE
 from diet2vec_assets.outcomes.scoring import inputs_of
-from diet2vec_assets.stages.stage import Step
+from diet2vec_assets.stages.asset import Step, asset
 from diet2vec_assets.store.builds import Report
 
 FORECASTS = {CHURN: "churn_risk", WEIGHT_CHANGE: "weight_change_kg"}
 NOTABLE_ODDS_RATIO = 1.5
 
 
-def build(step: Step) -> Report:
+@asset(
+    "outcomes",
+    inputs=("outcome_features", "outcome_scores"),
+    optional=("users",),
+    settings=("outcome_covariates",),
+)
+def outcome_forecasts(step: Step) -> Report:
+    """One row a person who is still logging, with their churn risk and expected weight change."""
     scores = step["outcome_scores"].read("outcome_scores")
     reasons = {
         row["outcome"]: row["skipped"] or f"The {row['outcome']} model is no better than chance."
@@ -25,14 +32,14 @@ def build(step: Step) -> Report:
     }
     if len(reasons) == len(FORECASTS):
         return Report(skipped=" ".join(dict.fromkeys(reasons.values())))
-    step.draft.facts["reasons"] = reasons
+    step.draft.stored_facts["reasons"] = reasons
     features = step["outcome_features"]
     people = features.read("_today").filter(timeline.is_active(window_of(features).churn_days))
     expected = {
         name: pl.lit(None, pl.Float64) if outcome in reasons else _forecast(step, outcome, people)
         for outcome, name in FORECASTS.items()
     }
-    weighed = timeline.is_freshly_weighed(date.fromisoformat(features.facts["today"]))
+    weighed = timeline.is_freshly_weighed(date.fromisoformat(features.stored_facts["today"]))
     rows = people.with_columns(**expected).select(
         "user_id",
         "churn_risk",

@@ -4,11 +4,20 @@ import polars as pl
 
 from diet2vec_assets.outcomes import timeline
 from diet2vec_assets.outcomes.templates import BUILT_IN, read_templates
-from diet2vec_assets.stages.stage import Step
+from diet2vec_assets.stages.asset import Step, asset
 from diet2vec_assets.store.builds import Check, Report
 
 
-def build(step: Step) -> Report:
+@asset(
+    "outcomes",
+    inputs=("diary_facts",),
+    optional=("outcome_forecasts",),
+    settings=("message_templates", "churn_days"),
+    checks={"every_section_used": "Somebody has each diet word that the templates name."},
+    shows_names=True,
+)
+def support_messages(step: Step) -> Report:
+    """One row a person, with a message for their diet word and churn risk."""
     path = step.context.home / (step.settings.message_templates or BUILT_IN)
     templates, people = read_templates(path), step["diary_facts"].read("diary_facts")
     risks = pl.DataFrame(schema={"user_id": pl.String, "churn_risk": pl.Float64, "risk": pl.String})

@@ -3,8 +3,6 @@
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV
-from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped, unused-ignore]
 
 from diet2vec_assets.outcomes.columns import MOST_CATEGORIES
 
@@ -13,7 +11,6 @@ Matrix = NDArray[np.float64]
 DIET_PENALTIES = np.logspace(-1, 5, 19)
 BENDS = (0.2, 0.4, 0.6, 0.8)
 PEOPLE_FOR_BENDS = 1000
-_THREADS = ThreadpoolController()
 
 
 def targets(labels: pl.Series) -> Matrix:
@@ -50,6 +47,8 @@ def _encoded(known: pl.DataFrame, new: pl.DataFrame) -> Matrix:
 
 def _diet_penalty(baseline: Matrix, diet: Matrix, outcome: Matrix) -> float:
     """Chosen by leave-one-out error on what the baseline leaves unexplained."""
+    from sklearn.linear_model import Ridge, RidgeCV
+
     both = np.hstack([diet, outcome])
     left = both - Ridge().fit(baseline, both).predict(baseline)
     search = RidgeCV(DIET_PENALTIES).fit(left[:, : diet.shape[1]], left[:, diet.shape[1] :])
@@ -63,16 +62,8 @@ def predict(
     diets: tuple[Matrix, Matrix] | None = None,
 ) -> Matrix:
     """Fit on some people and predict for new ones. `diets` holds the vectors of both, in turn."""
-    with _THREADS.limit(limits=1):  # on matrices this narrow, more threads only wait for each other
-        return _predict(baseline, outcome, new_baseline, diets)
+    from sklearn.linear_model import LogisticRegression, Ridge
 
-
-def _predict(
-    baseline: pl.DataFrame,
-    outcome: Matrix,
-    new_baseline: pl.DataFrame,
-    diets: tuple[Matrix, Matrix] | None,
-) -> Matrix:
     inputs, known = _encoded(baseline, new_baseline), len(baseline)
     is_number = outcome.shape[1] == 1
     if diets is not None:

@@ -9,13 +9,21 @@ from pathlib import Path
 import polars as pl
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.outcomes.stages import REFITTED
 from diet2vec_assets.outcomes.timeline import NotPredictable
+from diet2vec_assets.settings import NAME_SETTINGS
+from diet2vec_assets.stages.asset import Step
+from diet2vec_assets.stages.assets import HIERARCHY, INPUTS
 from diet2vec_assets.stages.entries import write_shard
-from diet2vec_assets.stages.runner import run_stages, seal
+from diet2vec_assets.stages.runner import run_assets, seal
 from diet2vec_assets.stages.shards import month_of
-from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Build, Draft, Report
+
+# The part of the hierarchy that is fitted again before the cut-off.
+_LAST = [asset.name for asset in HIERARCHY].index("diet_vectors")
+REFITTED = [asset for asset in HIERARCHY[: _LAST + 1] if asset not in INPUTS]
+SETTINGS = dict.fromkeys(
+    name for asset in REFITTED for name in asset.settings if name not in NAME_SETTINGS
+)
 
 
 def fit_before(step: Step, cutoff: date) -> dict[str, Build]:
@@ -41,7 +49,7 @@ def encode_whole_diary(step: Step, fitted: Mapping[str, Build]) -> Build:
 
 def _run(step: Step, given: Mapping[str, Build]) -> dict[str, Build]:
     # The published models have seen the later rows, so nothing may be inherited from them.
-    builds = run_stages(REFITTED, replace(step.context, published={}), given, step.scratch)
+    builds = run_assets(REFITTED, replace(step.context, published={}), given, step.scratch)
     if reason := builds["diet_vectors"].report.skipped:
         raise NotPredictable(f"Before the cut-off: {reason}")
     return builds
@@ -61,7 +69,7 @@ def _entries_before(step: Step, cutoff: date) -> Build:
             rows = entries.read("entries", shard).filter(pl.col("date") < cutoff)
             if len(rows):
                 write_shard(draft, shard, rows)
-    return seal("entries", draft, Report(), {}, {})
+    return seal("entries", draft, Report())
 
 
 def _foods_logged(step: Step, entries: Build) -> Build:
@@ -70,4 +78,4 @@ def _foods_logged(step: Step, entries: Build) -> Build:
     listed = step["food_tables"].scan("_listed").join(logged, on="food_id", how="semi")
     draft = _new_draft(step, step["food_tables"])
     draft.write("_listed", listed.collect(engine="streaming"))
-    return seal("food_tables", draft, Report(), {}, {})
+    return seal("food_tables", draft, Report())

@@ -16,7 +16,7 @@ from diet2vec_assets.outcomes.results import CHURN, ESTIMATES, WEIGHT_CHANGE
 from diet2vec_assets.outcomes.timeline import NotPredictable
 from diet2vec_assets.outcomes.validation import Comparison, compare
 from diet2vec_assets.stages import vectors
-from diet2vec_assets.stages.stage import Step
+from diet2vec_assets.stages.asset import Step, asset
 from diet2vec_assets.store.builds import Check, Report
 
 
@@ -33,7 +33,18 @@ def inputs_of(step: Step, people: pl.DataFrame, outcome: str) -> tuple[pl.DataFr
     return known, vectors.matrix(people).astype(np.float64)
 
 
-def build(step: Step) -> Report:
+@asset(
+    "outcomes",
+    inputs=("outcome_features", "meals"),
+    optional=("users", "weights"),
+    settings=("outcome_columns", "outcome_covariates", "seed"),
+    checks={"nothing_found_when_shuffled": "With shuffled labels, diet helps no model."},
+)
+def outcome_scores(step: Step) -> Report:
+    """One row an outcome: cross-validated scores with and without diet, and with shuffled labels.
+
+    `outcome_predictions` has each person's held-out prediction.
+    """
     features, rows = step["outcome_features"].read("outcome_features"), []
     for outcome, find_labels in _outcomes(step, features).items():
         try:
@@ -44,7 +55,7 @@ def build(step: Step) -> Report:
     scores = results.score_table(rows)
     scored = scores.filter(pl.col("skipped").is_null())
     if scored.is_empty():
-        step.draft.facts["reasons"] = dict(scores.select("outcome", "skipped").iter_rows())
+        step.draft.stored_facts["reasons"] = dict(scores.select("outcome", "skipped").iter_rows())
         return Report(skipped=" ".join(scores["skipped"].unique(maintain_order=True)))
     step.draft.write("outcome_scores", scores)
     false_finds = int(scored["diet_adds_when_shuffled"].sum())
@@ -106,7 +117,7 @@ def _score(step: Step, outcome: str, people: pl.DataFrame) -> dict[str, Any]:
     for name, estimate in zip(ESTIMATES, estimates, strict=True):
         low, high = np.round(estimate.interval(), 4).tolist()
         row |= {name: round(estimate.value, 4), f"{name}_low": low, f"{name}_high": high}
-    if "window" in step["outcome_features"].facts:
+    if "window" in step["outcome_features"].stored_facts:
         window = window_of(step["outcome_features"])
         row["cutoff"] = window.cutoff
         row["horizon_days"] = window.horizon_days if outcome in (CHURN, WEIGHT_CHANGE) else None

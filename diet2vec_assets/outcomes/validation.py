@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from sklearn.model_selection import RepeatedKFold, RepeatedStratifiedKFold
 
 from diet2vec_assets.outcomes.model import Matrix, predict
 
@@ -78,6 +77,8 @@ class Comparison:
 
 
 def compare(baseline: pl.DataFrame, diet: Matrix, outcome: Matrix, seed: int) -> Comparison:
+    from sklearn.model_selection import RepeatedKFold, RepeatedStratifiedKFold
+
     is_number = outcome.shape[1] == 1
     repeats = REPEATS if len(outcome) < PEOPLE_FOR_ONE_REPEAT else 1
     splitter = RepeatedKFold if is_number else RepeatedStratifiedKFold

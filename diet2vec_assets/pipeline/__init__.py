@@ -1,1 +1,1 @@
-"""The asset graph: what is stale, how it is built, and its Dagster definitions."""
+"""The one way to build: work out what is stale, and have Dagster materialize it."""

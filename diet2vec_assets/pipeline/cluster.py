@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.stages.stage import Mapper
+from diet2vec_assets.stages.asset import Mapper
 from diet2vec_assets.store.home import Home
 from diet2vec_assets.threads import in_threads, single_threaded_libraries
 

@@ -1,23 +1,22 @@
 """Remove a person from everything stored under a home."""
 
-import os
 import secrets
 import tempfile
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.pipeline.freshness import consistent
-from diet2vec_assets.pipeline.graph import CORE, DEFAULT, STAGES
-from diet2vec_assets.pipeline.session import Session, open_session, remembered_settings
-from diet2vec_assets.report.stages import ATLAS_FILE
+from diet2vec_assets.pipeline.build import materialize
+from diet2vec_assets.pipeline.changes import Changes
+from diet2vec_assets.pipeline.graph import Graph
+from diet2vec_assets.pipeline.session import Session, open_session
 from diet2vec_assets.settings import Settings
 from diet2vec_assets.sources.source import SCHEMAS, conform
 from diet2vec_assets.sources.text import tidy_ids
-from diet2vec_assets.stages import INPUTS
 from diet2vec_assets.stages.entries import write_shard
 from diet2vec_assets.stages.inspection import inspect
 from diet2vec_assets.stages.runner import seal
@@ -25,6 +24,7 @@ from diet2vec_assets.store import outputs
 from diet2vec_assets.store.builds import Build, Draft, Report
 from diet2vec_assets.store.forgotten import Forgotten
 from diet2vec_assets.store.home import Home
+from diet2vec_assets.store.names import is_frame
 
 # The stored tables that have a plain table's columns, to which an upgrade may add.
 PLAIN_TABLES = {"entries": "entries", "_listed": "foods"}
@@ -37,40 +37,41 @@ class Removal:
     unbuilt: list[str]  # assets that could not be built again from what is left
 
 
-def forget(home: str | os.PathLike[str], user_id: str | int) -> Removal:
-    """Rebuild from what is stored, less this person, and delete every other build.
-
-    It needs no source file. If it is cut short, running it again finishes it.
-    """
-    store, user = Home(home), tidy_ids(pl.Series([user_id])).item()
+def remove_person(graph: Graph, home: Home, user_id: str | int) -> Removal:
+    """Rebuild the hierarchy from what is stored, less this person, and delete every other build."""
+    user = tidy_ids(pl.Series([user_id])).item()
     if user is None:
         raise Refusal("Give the id of the person to forget.")
-    if not store.state().latest:
-        raise Refusal(f"Nothing is stored in {store.path}.")
+    if not home.state().latest:
+        raise Refusal(f"Nothing is stored in {home.path}.")
     person = Forgotten(hashes=(Forgotten().hash(user),))
-    sources = remembered_settings(store).paths
-    with open_session(store, _without_their_paths(store, person)) as session:
-        state = store.state()
+    sources = [home.path / path for path in home.settings().paths]
+    with open_session(graph, home, Changes(_without_their_paths(home, person), {})) as session:
+        state = home.state()
         salt = state.salt or secrets.token_hex(16)
         hashes = sorted({*state.forgotten, Forgotten(salt).hash(user)})
-        store.save(replace(state, salt=salt, forgotten=hashes))
-        outputs.adopt(store.path / ATLAS_FILE, outputs.ATLAS, store.attached(ATLAS_FILE))
-        outputs.remove(store.path, outputs.ATLAS)
-        dropped = {*sources} - {*session.context.settings.paths}
-        removed = _scrub_inputs(session, Forgotten(salt, tuple(hashes)), dropped)
+        home.save(replace(state, salt=salt, forgotten=hashes))
+        for page in filter(None, (asset.page for asset in graph.values())):
+            outputs.adopt(home.path / page, outputs.ATLAS, home.attached(page))
+        outputs.remove(home.path, outputs.ATLAS)
+        for frame in filter(is_frame, sources):
+            frame.unlink(missing_ok=True)
+        removed = _scrub_inputs(session, home.forgotten())
         kept = _rebuild(session)
-        store.save(replace(store.state(), latest=kept, published=kept, retired={}))
-        _scrub_history(store, person)
+        # A feature keeps its place, without a build, so that it is built again.
+        latest = dict.fromkeys(state.latest.keys() & graph.features, "") | kept
+        home.save(replace(home.state(), latest=latest, published=kept, retired={}))
+        _scrub_history(home, person)
     return Removal(
         dict(removed),
-        [str(store.path / path) for path in sources],
-        [name for name in CORE if name not in kept],
+        [str(path) for path in sources if not is_frame(path)],
+        [name for name in graph.hierarchy if name not in kept],
     )
 
 
-def _without_their_paths(home: Home, person: Forgotten) -> dict[str, list[Path]]:
+def _without_their_paths(home: Home, person: Forgotten) -> dict[str, list[str]]:
     """A change of settings that drops the paths which are named after them, and hold only them."""
-    settings = remembered_settings(home)
+    settings = home.settings()
     paths = [home.path / path for path in settings.paths]
     named = [path for path in paths if person.named_in(path.name)]
     present = [path for path in named if path.exists()]
@@ -78,8 +79,8 @@ def _without_their_paths(home: Home, person: Forgotten) -> dict[str, list[Path]]
     if not _is_all(person, present, settings):
         present = [path for path in present if _is_all(person, [path], settings)]
     deleted = [p for p in named if not p.exists() and p.stem in person and not p.stem.isdecimal()]
-    others = [path for path in paths if path not in (*present, *deleted)]
-    return {"paths": others} if 0 < len(others) < len(paths) else {}  # no path means the demo
+    kept = [path for path in settings.paths if home.path / path not in (*present, *deleted)]
+    return {"paths": kept} if 0 < len(kept) < len(paths) else {}  # no path means the demo
 
 
 def _is_all(person: Forgotten, paths: list[Path], settings: Settings) -> bool:
@@ -99,24 +100,25 @@ def _scrub_history(home: Home, person: Forgotten) -> None:
         delete_runs(home, lambda path: person.named_in(Path(path).name))
 
 
-def _scrub_inputs(session: Session, forgotten: Forgotten, dropped: set[str]) -> Counter[str]:
+def _scrub_inputs(session: Session, forgotten: Forgotten) -> Counter[str]:
     removed = Counter[str]()
-    session.pinned = [stage.name for stage in INPUTS]
-    for name in session.pinned:
-        if (build := session.builds.get(name)) and build.is_whole():
+    dropped = {*session.start.settings.get("paths", [])} - {*session.context.settings.paths}
+    for name, asset in session.graph.items():
+        if asset.reads_input and (build := session.builds.get(name)) and build.is_whole():
             draft = Draft(Path(tempfile.mkdtemp(dir=session.scratch)), build)
-            report = _copy_without(forgotten, build, draft, removed)
-            paths = [path for path in build.recipe["settings"]["paths"] if path not in dropped]
-            settings = build.recipe["settings"] | {"paths": paths}
-            recipe = build.recipe | {"forgotten": len(forgotten.hashes), "settings": settings}
-            session.keep(seal(name, draft, report, recipe, {}))
+            scrubbed = seal(name, draft, _copy_without(forgotten, build, draft, removed))
+            settings = build.made_with.settings
+            settings = settings | {"paths": [p for p in settings["paths"] if p not in dropped]}
+            made_with = replace(build.made_with, forgotten=len(forgotten.hashes), settings=settings)
+            session.keep(replace(scrubbed, made_with=made_with))
+            session.settled.add(name)
     return removed
 
 
 def _copy_without(
     forgotten: Forgotten, build: Build, draft: Draft, removed: Counter[str]
 ) -> Report:
-    draft.facts = build.facts
+    draft.stored_facts = build.stored_facts
     for table, shards in build.shards.items():
         for shard, record in shards.items():
             scan, plain = (
@@ -145,14 +147,14 @@ def _copy_without(
 
 def _rebuild(session: Session) -> dict[str, str]:
     """The folders of the builds that hold nothing of the person."""
-    for name in [name for name in session.builds if name not in CORE]:
-        if name not in STAGES or STAGES[name].inputs or STAGES[name].optional:
-            del session.builds[name]
-    try:
-        if all(name in session.builds for name in session.pinned):
-            for name in DEFAULT:
-                session.build(name)
-    except Refusal:  # too little is left to build from, which must not stop the removal
-        session.error = None
-    session.builds = consistent(session.builds)
-    return {name: build.folder.name for name, build in session.builds.items()}
+    graph = session.graph
+    if all(name in session.settled for name in graph if graph[name].reads_input):
+        # Too little may be left to build from, which must not stop the removal.
+        with suppress(Refusal):
+            materialize(session, graph.hierarchy)
+        if not isinstance(error := session.hierarchy_failure, Refusal | None):
+            raise error
+        session.failures.clear()
+    never_theirs = [name for name in graph if graph[name].in_hierarchy or not graph[name].parents]
+    builds = graph.consistent({n: b for n, b in session.builds.items() if n in never_theirs})
+    return {name: build.folder.name for name, build in builds.items()}

@@ -3,16 +3,17 @@
 import logging
 import sqlite3
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
 import dagster as dg
 
-from diet2vec_assets.pipeline.assets import ASSETS, MONTHS
-from diet2vec_assets.pipeline.resources import observe_files
+from diet2vec_assets.pipeline import history
+from diet2vec_assets.pipeline.freshness import Freshness
 from diet2vec_assets.pipeline.session import Session
+from diet2vec_assets.pipeline.steps import INPUT_FILES, definitions_of
 from diet2vec_assets.store.home import DAGSTER_SETTINGS, Home
 from diet2vec_assets.store.outputs import OWNER_ONLY_FOLDER
 
@@ -46,24 +47,39 @@ def delete_runs(home: Home, is_personal: Callable[[str], bool]) -> None:
         history.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE);")
 
 
-def materialize(session: Session, names: Sequence[str]) -> None:
+def open_history(session: Session) -> dg.DagsterInstance:
+    """The home's own Dagster instance, which is brought in line when the session has published."""
     logging.getLogger("alembic").setLevel(logging.WARNING)
-    with dg.DagsterInstance.from_config(str(instance_folder(session.home))) as instance:
-        # This process holds the lock, so any other unfinished command was killed.
-        unfinished = dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED], tags=FROM_COMMAND)
-        for run in instance.get_runs(unfinished):
-            instance.report_run_failed(run, "The command was killed.")
-        instance.report_runless_asset_event(observe_files(session.freshness))
+    instance = dg.DagsterInstance.from_config(str(instance_folder(session.home)))
+    session.after_publishing.enter_context(instance)
+    # This process holds the lock, so any other unfinished command was killed.
+    unfinished = dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED], tags=FROM_COMMAND)
+    for run in instance.get_runs(unfinished):
+        instance.report_run_failed(run, "The command was killed.")
+    follow(session, instance)
+    return instance
+
+
+def follow(session: Session, instance: dg.DagsterInstance) -> None:
+    history.observe_files(instance, session.freshness)
+    session.after_publishing.callback(
+        lambda: history.synchronise(instance, Freshness(session.graph, session.home))
+    )
+
+
+def run_until_done(session: Session, instance: dg.DagsterInstance, wanted: Collection[str]) -> None:
+    """Dagster skips what is below a failure, so a second run takes what can do without it."""
+    while names := session.plan(wanted):
+        failures = len(session.failures)
         result = dg.materialize(
-            [ASSETS[name] for name in names],
+            [INPUT_FILES, *definitions_of(session.graph[name] for name in names)],
             instance=instance,
             resources={"diet2vec": session},
-            partition_key=MONTHS.get_last_partition_key() if "entries" in names else None,
             tags=FROM_COMMAND,
             run_config={"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
             raise_on_error=False,
         )
-    if session.error is not None:
-        raise session.error
-    if not result.success:
-        raise OSError("the run was stopped, or Dagster could not record it")
+        if len(session.failures) == failures and not (
+            result.success and names[0] in session.settled
+        ):
+            raise OSError("the run was stopped, or Dagster could not record it")

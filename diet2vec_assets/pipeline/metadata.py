@@ -1,18 +1,58 @@
-"""A build's report in Dagster's terms."""
+"""A build in Dagster's terms. Nothing here may hold a user id or a diary row."""
 
 import math
 from typing import Any
 
 import dagster as dg
 
-from diet2vec_assets.stages.stage import Stage
+from diet2vec_assets.diary.origin import is_simulated
+from diet2vec_assets.errors import Refusal
+from diet2vec_assets.pipeline.freshness import Freshness
+from diet2vec_assets.pipeline.graph import Builds
+from diet2vec_assets.pipeline.months import Month
+from diet2vec_assets.settings import FILE_SETTINGS
+from diet2vec_assets.stages.asset import Asset
+from diet2vec_assets.stages.facts import FoodFacts
+from diet2vec_assets.store import outputs
 from diet2vec_assets.store.builds import Build, Report
 
-UP_TO_DATE = "up_to_date"  # passes on materializing; a sensor judges it from then on
+INPUT_FILES = "input_files"
+UP_TO_DATE = "up_to_date"
+BUILD, MONTH_VERSION = "build", "month_version"  # by which Dagster's record is compared with ours
+DATA_VERSION = "dagster/data_version"
+SIMULATED = {"data": "Simulated: this is the demo."}
 
 
-def check_names(stage: Stage) -> tuple[str, ...]:
-    return (*stage.blocking, *stage.checks, UP_TO_DATE)
+def check_specs(asset: Asset) -> list[dg.AssetCheckSpec]:
+    fresh = "No file, setting or asset above it has changed since it was built."
+    return [
+        dg.AssetCheckSpec(name, asset=asset.name, description=text, blocking=name in asset.blocking)
+        for name, text in {**asset.blocking, **asset.checks, UP_TO_DATE: fresh}.items()
+    ]
+
+
+def check_results(asset: Asset, report: Report) -> list[dg.AssetCheckResult]:
+    """A check that the report leaves out had nothing to judge."""
+    return [
+        dg.AssetCheckResult(
+            asset_key=asset.name,
+            check_name=name,
+            passed=name not in report.checks or report.checks[name].passed,
+            description=report.checks[name].message if name in report.checks else report.skipped,
+            severity=dg.AssetCheckSeverity["ERROR" if name in asset.blocking else "WARN"],
+        )
+        for name in (*asset.blocking, *asset.checks)
+    ]
+
+
+def up_to_date(name: str, why_stale: str) -> dg.AssetCheckResult:
+    return dg.AssetCheckResult(
+        asset_key=name,
+        check_name=UP_TO_DATE,
+        passed=not why_stale,
+        description=f"Stale: {why_stale}." if why_stale else "Fresh.",
+        severity=dg.AssetCheckSeverity.WARN,
+    )
 
 
 def _cell(value: Any) -> str | int | float | bool | None:
@@ -21,14 +61,27 @@ def _cell(value: Any) -> str | int | float | bool | None:
     return value if value is None or isinstance(value, int | str) else str(value)
 
 
-def metadata(report: Report, foods: Build | None) -> dict[str, Any]:
+def _settings(settings: dict[str, Any]) -> dg.JsonMetadataValue:
+    """A file's name may be a person's."""
+    withheld = {key: "(withheld)" for key in FILE_SETTINGS if settings.get(key)}
+    return dg.MetadataValue.json(settings | withheld)
+
+
+def metadata(build: Build, builds: Builds, freshness: Freshness) -> dict[str, Any]:
     """The preview is a table, not Markdown, so that a food's name stays text."""
+    report, page = build.report, freshness.graph[build.asset].page
     shown: dict[str, Any] = {name: _cell(value) for name, value in report.figures.items()}
     if "rows" in shown:
         shown["dagster/row_count"] = shown["rows"]
     if report.skipped:
         shown["skipped"] = report.skipped
-    if foods and foods.facts.get("private_names"):
+    if page in build.attached:
+        try:
+            file = outputs.check_file(freshness.home.path / page, outputs.ATLAS)
+        except Refusal:  # the user's own file has its place
+            file = build.folder / page
+        shown |= {"path": dg.MetadataValue.path(file), "link": dg.MetadataValue.url(file.as_uri())}
+    if "foods" in builds and FoodFacts.of(builds["foods"]).private_names:
         shown["preview"] = "Withheld: with under five people, a food's name is personal."
     elif report.preview:
         records = [{key: _cell(value) for key, value in row.items()} for row in report.preview]
@@ -36,19 +89,23 @@ def metadata(report: Report, foods: Build | None) -> dict[str, Any]:
         shown["preview"] = dg.MetadataValue.table(
             [dg.TableRecord(record) for record in records], dg.TableSchema(columns)
         )
-    return shown
+    if build.made_with.settings:
+        shown["settings"] = _settings(build.made_with.settings)
+    return shown | (SIMULATED if is_simulated(builds) else {}) | {BUILD: build.folder.name}
 
 
-def check_results(stage: Stage, report: Report) -> list[dg.AssetCheckResult]:
-    """A check that the report leaves out had nothing to judge."""
-    return [
-        dg.AssetCheckResult(
-            check_name=name,
-            passed=name not in report.checks or report.checks[name].passed,
-            description=report.checks[name].message if name in report.checks else report.skipped,
-            severity=dg.AssetCheckSeverity.ERROR
-            if name in stage.blocking
-            else dg.AssetCheckSeverity.WARN,
-        )
-        for name in check_names(stage)
-    ]
+def month_metadata(month: Month) -> dict[str, Any]:
+    return {"rows": month.rows, "dagster/row_count": month.rows, MONTH_VERSION: month.version}
+
+
+def input_files(freshness: Freshness, builds: Builds) -> dg.AssetObservation:
+    """A new data version here is what makes Dagster show the input assets as unsynced."""
+    return dg.AssetObservation(
+        INPUT_FILES,
+        metadata={
+            "home": dg.MetadataValue.path(freshness.home.path),
+            "settings": _settings(freshness.settings.model_dump()),
+            **(SIMULATED if is_simulated(builds) else {}),
+        },
+        tags={DATA_VERSION: freshness.made_with("entries", builds).files},
+    )

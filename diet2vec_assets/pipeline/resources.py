@@ -1,26 +1,25 @@
 """The session as a Dagster resource, whose launchpad form is made from the settings."""
 
-import os
+import sys
 import types
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal, Union, get_args, get_origin
 
 import dagster as dg
 
 from diet2vec_assets.errors import Refusal
+from diet2vec_assets.pipeline import launch
+from diet2vec_assets.pipeline.changes import Changes
 from diet2vec_assets.pipeline.cluster import workers
-from diet2vec_assets.pipeline.freshness import Freshness
+from diet2vec_assets.pipeline.failures import as_failure
+from diet2vec_assets.pipeline.graph import Graph
+from diet2vec_assets.pipeline.months import ENTRIES, launched_months, stored_months
 from diet2vec_assets.pipeline.session import Session, open_session
 from diet2vec_assets.settings import Settings
 from diet2vec_assets.store.home import Home
+from diet2vec_assets.store.names import HOME_VARIABLE
 
-HOME_VARIABLE = "DIET2VEC_HOME"
 QUEUE_SECONDS = 12 * 3600
-INPUT_FILES = "input_files"
-
-
-def default_home() -> Home:
-    return Home(os.environ.get(HOME_VARIABLE, "data"))
 
 
 def _config_type(name: str, annotation: Any) -> Any:
@@ -55,25 +54,63 @@ CONFIG = {
 }
 
 
-@dg.resource(config_schema=CONFIG, description="A diet2vec home, locked for the whole run.")
-def session_resource(context: dg.InitResourceContext) -> Iterator[Session]:
-    changes = dict(context.resource_config)
-    home = Home(changes.pop("home")) if "home" in changes else default_home()
-    retrain, refresh = changes.pop("retrain"), changes.pop("refresh")
-    try:
-        with (
-            workers(changes.pop("scheduler", None), home) as mapper,
-            open_session(home, changes, patience=QUEUE_SECONDS, mapper=mapper) as session,
-        ):
-            session.only_stale, session.retrain = refresh, retrain
-            if context.instance is not None:
-                context.instance.report_runless_asset_event(observe_files(session.freshness))
-            yield session
-    except Refusal as refusal:
-        raise dg.Failure(refusal.cause, allow_retries=False) from None
+def session_resource(graph: Graph, jobs: Mapping[str, Sequence[str]]) -> dg.ResourceDefinition:
+    """`jobs` has the assets of each job."""
+
+    @dg.resource(config_schema=CONFIG, description="A diet2vec home, locked for the whole run.")
+    def resource(context: dg.InitResourceContext) -> Iterator[Session]:
+        settings, run, instance = dict(context.resource_config), context.run, context.instance
+        assert run is not None and instance is not None
+        home, scheduler = Home(settings.pop("home", None)), settings.pop("scheduler", None)
+        retrain, refresh = settings.pop("retrain"), settings.pop("refresh")
+        selected = jobs.get(run.job_name, [*graph])
+        if run.asset_selection is not None:
+            selected = [name for name in graph if dg.AssetKey(name) in run.asset_selection]
+        try:
+            with (
+                workers(scheduler, home) as mapper,
+                open_session(
+                    graph, home, Changes.of(settings, home), patience=QUEUE_SECONDS, mapper=mapper
+                ) as session,
+            ):
+                launch.follow(session, instance)
+                session.after_publishing.callback(_name_places, session, instance)
+                if retrain:
+                    session.retrain(selected)
+                if not refresh:
+                    _compute_again(session, selected, run)
+                _build_inputs(session, instance, selected)
+                yield session
+                if session.failures:
+                    launch.run_until_done(session, instance, selected)
+            return
+        except Refusal as refusal:
+            failure = as_failure(refusal)
+        raise failure  # outside the handler, or Dagster would log the refusal's place
+
+    return resource
 
 
-def observe_files(freshness: Freshness) -> dg.AssetObservation:
-    """A new data version here is what makes Dagster show the input assets as unsynced."""
-    version = freshness.recipe("entries")["files"]
-    return dg.AssetObservation(INPUT_FILES, tags={"dagster/data_version": version})
+def _compute_again(session: Session, selected: Sequence[str], run: dg.DagsterRun) -> None:
+    session.forced.update(name for name in selected if not session.graph[name].trained)
+    months = launched_months(run, [*stored_months(session.builds.get(ENTRIES))])
+    if months and ENTRIES in selected:
+        session.reload_months(*months)
+
+
+def _build_inputs(session: Session, instance: dg.DagsterInstance, selected: Sequence[str]) -> None:
+    """Stale inputs that were not selected get a run of their own first."""
+    planned = session.plan(selected)
+    unselected = [name for name in planned if name not in selected]
+    first = [name for name in session.graph.upstream(unselected, planned) if name in planned]
+    launch.run_until_done(session, instance, first)
+    if session.hierarchy_failure:
+        raise as_failure(session.hierarchy_failure)
+
+
+def _name_places(session: Session, instance: dg.DagsterInstance) -> None:
+    """A place may name a person, so it goes to the terminal, and only if Dagster keeps no copy."""
+    if type(instance.compute_log_manager).__name__ == "NoOpComputeLogManager":
+        for name, error in session.failures.items():
+            if isinstance(error, Refusal):
+                print(f"diet2vec: {name}: {str(error)!r}", file=sys.stderr)

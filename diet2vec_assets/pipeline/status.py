@@ -1,29 +1,29 @@
 """What is fresh in a home, found without Dagster and without its lock."""
 
-import os
 from typing import Any
 
+from diet2vec_assets.diary.origin import is_simulated
 from diet2vec_assets.pipeline.freshness import Freshness
-from diet2vec_assets.pipeline.graph import DEFAULT, STAGES
-from diet2vec_assets.pipeline.session import remembered_settings
+from diet2vec_assets.pipeline.graph import Graph
 from diet2vec_assets.store.builds import Build, Report
 from diet2vec_assets.store.home import Home
 
 
-def status(home: str | os.PathLike[str] = "data") -> dict[str, Any]:
-    store = Home(home)
-    store.repair()
-    state, settings = store.state(), remembered_settings(store)
-    builds = store.load(state.latest)
-    reasons = Freshness(store, settings).survey(builds)
+def describe(graph: Graph, home: Home) -> dict[str, Any]:
+    home.repair()
+    state, freshness = home.state(), Freshness(graph, home)
+    builds = home.load(state.latest)
+    reasons = freshness.survey(builds)
     return {
-        "home": str(store.path),
-        "settings": settings.model_dump(),
-        "pending": [name for name in DEFAULT if reasons[name]],
+        "home": str(home.path),
+        "simulated": is_simulated(builds),
+        "settings": freshness.settings.model_dump(),
+        "pending": [name for name in freshness.kept if reasons[name]],
         "assets": {
             name: _describe(builds.get(name), reasons[name])
             | {"published": name in builds and state.published.get(name) == state.latest[name]}
-            for name in STAGES
+            | {"kept": name in freshness.kept}
+            for name in graph
         },
     }
 

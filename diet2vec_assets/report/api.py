@@ -1,31 +1,33 @@
 """Write the atlas, or one person's page."""
 
-import os
 from pathlib import Path
 from urllib.parse import quote
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.pipeline.session import ensure
-from diet2vec_assets.report.stages import ATLAS_FILE
+from diet2vec_assets.evidence import assets as evidence
+from diet2vec_assets.healthiness import assets as healthiness
+from diet2vec_assets.nutrition import assets as nutrition
+from diet2vec_assets.pipeline.build import ensure
+from diet2vec_assets.report.assets import ASSETS
+from diet2vec_assets.report.atlas import ATLAS_FILE
 from diet2vec_assets.store import outputs
-from diet2vec_assets.store.home import Home
+from diet2vec_assets.store.home import Home, HomePath
+from diet2vec_assets.store.outputs import PathLike
 
-PathLike = str | os.PathLike[str]
 
-
-def write_atlas(home: PathLike = "data", *, out: PathLike | None = None) -> Path:
+def write_atlas(home: HomePath = None, *, out: PathLike | None = None) -> Path:
     """Write the atlas to `out`, by default `atlas.html` in the home. It is built if it is stale."""
     store = Home(home)
     file = store.path / ATLAS_FILE if out is None else out
-    for earlier in (file, store.path / ATLAS_FILE):  # while the build that it is known by is there
-        outputs.adopt(earlier, outputs.ATLAS, store.attached(ATLAS_FILE))
+    outputs.adopt(file, outputs.ATLAS, store.attached(ATLAS_FILE))
     outputs.check_file(file, outputs.ATLAS)
-    page = ensure(store, "nutrient_groups", "atlas")["atlas"].folder / ATLAS_FILE
+    assets = [*nutrition.ASSETS, *healthiness.ASSETS, *evidence.ASSETS, *ASSETS]
+    page = ensure(store, assets, "nutrient_groups", "atlas")["atlas"].folder / ATLAS_FILE
     return outputs.write_file(file, outputs.ATLAS, page.read_bytes())
 
 
 def write_person_page(
-    user: str | int, home: PathLike = "data", *, out: PathLike | None = None
+    user: str | int, home: HomePath = None, *, out: PathLike | None = None
 ) -> Path:
     """Write one person's page to `out`, by default `diet-USER.html` in the working folder."""
     from diet2vec_assets.advice import Advisor
@@ -40,7 +42,7 @@ def write_person_page(
         )
     builds = {name: build for name, build in store.published().items() if not build.report.skipped}
     found = person.find(builds, user)
-    swaps = Advisor(store).swap(user=user)
+    swaps = Advisor(home).swap(user=user)
     return outputs.write_file(file, outputs.PERSON_PAGE, person.page(builds, found, swaps).encode())
 
 

@@ -3,34 +3,53 @@
 import json
 from functools import cache
 
-import vl_convert
 from markupsafe import Markup
 
+from diet2vec_assets.diary.origin import is_simulated
 from diet2vec_assets.memory import require_room_to_draw
 from diet2vec_assets.report import charts
-from diet2vec_assets.report.audit import audit, is_simulated
-from diet2vec_assets.report.evidence import evidence
+from diet2vec_assets.report.audit import audit
+from diet2vec_assets.report.evidence import EVIDENCE, evidence
 from diet2vec_assets.report.groups import nutrient_groups
 from diet2vec_assets.report.halos import halos
 from diet2vec_assets.report.levels import explorer
 from diet2vec_assets.report.notes import word_notes
 from diet2vec_assets.report.pages import render, source
-from diet2vec_assets.report.stages import ATLAS_FILE
 from diet2vec_assets.report.style import FONT, NUTRIENT_LABELS
-from diet2vec_assets.stages.stage import Step
+from diet2vec_assets.stages.asset import Step, asset
 from diet2vec_assets.store.builds import Report
 
+ATLAS_FILE = "atlas.html"
 SCRIPTS = ("dom.js", "labels.js", "map.js", "word.js", "search.js", "atlas.js")
 COUNTED = {"diets": "people", "meals": "meals", "foods": "foods"}
 
 
 @cache
 def _chart_library() -> str:
+    import vl_convert
+
     require_room_to_draw()
     return Markup(vl_convert.javascript_bundle())  # type: ignore[call-arg]
 
 
-def build(step: Step) -> Report:
+@asset(
+    "report",
+    inputs=("word_maps", "foods", "food_words"),
+    optional=(
+        *("entries", "food_tables", "users", "weights"),
+        *("meals", "meal_words", "diets", "diet_words"),
+        # Optional, because the atlas would be skipped with it where foods have no nutrients.
+        "nutrient_groups",
+        "food_healthiness",
+        "meal_word_healthiness",
+        *EVIDENCE,
+    ),
+    revision=2,
+    shows_names=True,
+    page=ATLAS_FILE,
+)
+def atlas(step: Step) -> Report:
+    """One HTML page to explore the words offline. The home's folder gets a copy."""
     builds = step.inputs
     levels = explorer(builds)
     page = render(

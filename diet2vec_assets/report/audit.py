@@ -17,7 +17,7 @@ def audit(builds: Mapping[str, Build]) -> dict[str, Any]:
                 "kept": build.report.figures["rows"],
                 **{
                     action.replace("_", " "): sum(counts.values())
-                    for action, counts in build.facts["reasons"].items()
+                    for action, counts in build.stored_facts["reasons"].items()
                 },
             }
             for label, build in read.items()
@@ -25,7 +25,7 @@ def audit(builds: Mapping[str, Build]) -> dict[str, Any]:
         "reasons": [
             {"table": label, "action": action.replace("_", " "), "reason": reason, "rows": rows}
             for label, build in read.items()
-            for action, counts in build.facts["reasons"].items()
+            for action, counts in build.stored_facts["reasons"].items()
             for reason, rows in counts.items()
         ],
         "checks": _checks(builds),
@@ -45,11 +45,3 @@ def _checks(builds: Mapping[str, Build]) -> list[dict[str, Any]]:
         rows.setdefault(message, {"passed": passed, "message": message, "assets": []})
         rows[message]["assets"].append(name)
     return list(rows.values())
-
-
-def is_simulated(builds: Mapping[str, Build]) -> bool:
-    """Whether this is the demo, be it a new home's own or the files of `diet2vec demo`."""
-    if "entries" in builds and not builds["entries"].recipe["settings"]["paths"]:
-        return True
-    users = builds.get("users")
-    return users is not None and "simulated_way_of_eating" in users.scan("users").collect_schema()

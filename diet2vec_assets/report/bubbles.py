@@ -1,7 +1,6 @@
 """Size the map's bubbles, and nudge them apart so that none hides another."""
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from diet2vec_assets.hierarchy.arrays import Floats
 
@@ -23,6 +22,8 @@ def radii(use: Floats) -> Floats:
 
 def spread(places: Floats, radius: Floats) -> Floats:
     """Overlapping bubbles push each other away, and the smaller gives way more."""
+    from scipy.spatial import KDTree
+
     if len(places) == 1:
         return places
     # Bubbles at the very same place would have no direction to part in.

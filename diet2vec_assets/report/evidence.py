@@ -5,12 +5,13 @@ from typing import Any
 
 import polars as pl
 
+from diet2vec_assets.evidence.assets import ASSETS
 from diet2vec_assets.report.charts import Spec, category, chart, number
 from diet2vec_assets.report.pages import figure
-from diet2vec_assets.report.stages import EVIDENCE
 from diet2vec_assets.report.style import COLOURS, GREY, INK
 from diet2vec_assets.store.builds import Build
 
+EVIDENCE = tuple(asset.name for asset in ASSETS)
 MOST_COLUMNS = 12  # of the users table, to keep the page small
 QUESTIONS = {
     "diet_word_counts": "Are there clusters?",
@@ -32,11 +33,11 @@ def evidence(builds: Mapping[str, Build]) -> dict[str, Any] | None:
     counts, prevalence = tables.get("diet_word_counts"), builds.get("diet_prevalence")
     return {
         "answers": {
-            question: builds[name].facts if name in builds else None
+            question: builds[name].stored_facts if name in builds else None
             for name, question in QUESTIONS.items()
         },
         "words": diet_words(builds).to_dicts(),
-        "weighted": prevalence is not None and "weight" in prevalence.facts["design"],
+        "weighted": prevalence is not None and "weight" in prevalence.stored_facts["design"],
         "curves": {}
         if counts is None
         else {m: _curve(counts, m) for m in ("silhouette", "borderline")},

@@ -32,7 +32,7 @@ def halos(builds: Mapping[str, Build]) -> dict[str, Any] | None:
     ).with_columns(halo=pl.col("food_id").is_in(found["food_id"].implode()))
     return {
         # The source of a user's own ratings would name their file.
-        "source": STARTER_SOURCE if build.facts["source"] == STARTER_SOURCE else OWN_RATINGS,
+        "source": STARTER_SOURCE if build.stored_facts["source"] == STARTER_SOURCE else OWN_RATINGS,
         "count": len(found),
         "scored": len(foods),
         "listed": listed.select("food_name", "word", *SCORES, "gap").to_dicts(),

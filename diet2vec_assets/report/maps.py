@@ -2,14 +2,12 @@
 
 import numpy as np
 import polars as pl
-from sklearn.manifold import TSNE
-from sklearn.neighbors import NearestNeighbors
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped, unused-ignore]
 
 from diet2vec_assets.hierarchy.arrays import Floats, Ints
 from diet2vec_assets.layout import LEVELS
+from diet2vec_assets.stages.asset import Step, asset
 from diet2vec_assets.stages.centroids import load_vocabulary
-from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Report
 
 NEIGHBOURS = 5
@@ -20,6 +18,8 @@ COARSENESS = 0.8  # Barnes-Hut's angle
 
 def lay_out(centroids: Floats, seed: int) -> Floats:
     """Places in the unit square, such that near words lie near each other."""
+    from sklearn.manifold import TSNE
+
     count = len(centroids)
     if count <= 3:
         places = np.array([[0, 0], [1, 0], [0.5, 1]])[:count]
@@ -39,13 +39,22 @@ def lay_out(centroids: Floats, seed: int) -> Floats:
 
 def nearest_others(centroids: Floats) -> Ints:
     """For each word, the indexes of its nearest words, from the nearest on."""
+    from sklearn.neighbors import NearestNeighbors
+
     if len(centroids) == 1:
         return np.zeros((1, 0), np.int64)
     search = NearestNeighbors(n_neighbors=min(NEIGHBOURS, len(centroids) - 1)).fit(centroids)
     return np.asarray(search.kneighbors(return_distance=False))
 
 
-def lay_out_words(step: Step) -> Report:
+@asset(
+    "report",
+    inputs=("food_centroids",),
+    optional=("meal_centroids", "diet_centroids"),
+    settings=("seed",),
+)
+def word_maps(step: Step) -> Report:
+    """One row a word of any level, with its place on the atlas's map and its nearest words."""
     maps = []
     for level in LEVELS:
         if build := step.inputs.get(f"{level}_centroids"):

@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from typing import Any
 
-import jinja2
 from markupsafe import Markup
 
 from diet2vec_assets.report import style
@@ -59,6 +58,8 @@ def counted(count: int, noun: str) -> str:
 
 
 def render(template: str, **values: Any) -> str:
+    import jinja2
+
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(source),
         autoescape=True,

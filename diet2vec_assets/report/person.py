@@ -7,11 +7,11 @@ import polars as pl
 import vl_convert
 from markupsafe import Markup
 
+from diet2vec_assets.diary.origin import is_simulated
 from diet2vec_assets.errors import Refusal, unknown_user
 from diet2vec_assets.layout import SLOTS
 from diet2vec_assets.memory import require_room_to_draw
 from diet2vec_assets.report import charts, levels
-from diet2vec_assets.report.audit import is_simulated
 from diet2vec_assets.report.pages import render
 from diet2vec_assets.report.style import COLOURS
 from diet2vec_assets.stages.entries import buckets

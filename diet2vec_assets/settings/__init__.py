@@ -14,6 +14,11 @@ from diet2vec_assets.settings.outcomes import OutcomeSettings
 from diet2vec_assets.settings.sources import SourceSettings
 
 READER_SETTINGS = tuple(SourceSettings.model_fields)
+NAME_SETTINGS = ("food_names", "meal_names", "diet_names")
+FILE_SETTINGS = ("paths", "food_groups", "ratings", "vectors_path", "message_templates")
+# What shapes the data also shapes the models, so a change in it trains them again.
+FOOD_MODEL_SETTINGS = ("seed", *READER_SETTINGS)
+MEAL_MODEL_SETTINGS = (*FOOD_MODEL_SETTINGS, "meal_gap_minutes")
 
 
 # Pydantic lists the fields of the last base first.

@@ -35,12 +35,15 @@ class _Interrupted(Exception):
 
 
 def fetch_nhanes(
-    cycle: str, folder: Path, base: str = CDC, pause: Callable[[float], None] = time.sleep
+    cycle: str,
+    folder: outputs.PathLike,
+    base: str = CDC,
+    pause: Callable[[float], None] = time.sleep,
 ) -> list[Path]:
     """The cycle's files in `folder`. Those that are already there are not downloaded again."""
     if cycle not in CYCLES:
         raise Refusal(f"There is no such NHANES cycle. Choose one of: {', '.join(CYCLES)}.")
-    paths = [folder / f"{name}.xpt" for name in CYCLES[cycle]]
+    paths = [Path(folder, f"{name}.xpt").expanduser() for name in CYCLES[cycle]]
     missing = [outputs.check_file(p, outputs.DOWNLOAD) for p in paths if not _is_transport_file(p)]
     for path in missing:
         with outputs.drafting(path, outputs.DOWNLOAD) as draft:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.store.builds import digest
+from diet2vec_assets.store.names import is_frame
 from diet2vec_assets.store.outputs import written_files
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".xlsx", ".xpt")
@@ -20,6 +21,8 @@ def find_files(paths: Iterable[Path], skip: Collection[Path] = ()) -> list[Path]
     """Every file named, and every table-like file in the folders named, bar those in `skip`."""
     found: set[Path] = set()
     for path in paths:
+        if is_frame(path) and not path.exists():
+            raise Refusal("The input was given as frames, which `forget` deleted. Give them again.")
         if not path.exists():
             raise Refusal("There is no such file or folder.", str(path))
         found.update(_walk(path.resolve(), {*skip}) if path.is_dir() else [path.resolve()])
@@ -45,9 +48,10 @@ def _walk(folder: Path, skip: set[Path]) -> Iterator[Path]:
 
 
 def fingerprint(paths: Iterable[Path], skip: Collection[Path] = ()) -> str:
-    """Changes whenever a file does, without reading it."""
+    """Changes whenever a file does, without reading it. A stored frame never changes."""
     try:
-        stats = {str(file): file.stat() for file in find_files(paths, skip)}
+        files = find_files((path for path in paths if not is_frame(path)), skip)
+        stats = {str(file): file.stat() for file in files}
     except (Refusal, OSError):
         return "missing"
     return digest([(name, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in stats.items()])

@@ -11,7 +11,7 @@ from diet2vec_assets.hierarchy.arrays import to_columns
 from diet2vec_assets.layout import DAY_KEY, STORED_NUTRIENTS
 from diet2vec_assets.sources.source import conform
 from diet2vec_assets.sources.text import by_distinct
-from diet2vec_assets.stages.eaten import NO_FOOD, Pantry, with_occasions
+from diet2vec_assets.stages.eaten import NO_FOOD, FoodLookup, with_occasions
 from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.stages.meals import is_implausible
 
@@ -31,7 +31,7 @@ def _key(*columns: pl.Series) -> pl.Series:
 
 @dataclass
 class Census:
-    pantry: Pantry | None
+    lookup: FoodLookup | None
     gap_minutes: int
     totals: dict[str, float] = field(default_factory=dict)
     known: Counter[str] = field(default_factory=Counter)
@@ -61,8 +61,8 @@ class Census:
     def _with_listed_nutrients(self, rows: pl.DataFrame) -> pl.DataFrame:
         entry = conform(rows, "entries")
         unlisted = entry.select("food_id", "food_name")
-        if self.pantry:
-            entry, amounts = self.pantry.as_eaten(entry)
+        if self.lookup:
+            entry, amounts = self.lookup.as_eaten(entry)
             unlisted = unlisted.filter(entry[NUMBER] == NO_FOOD)
             rows = rows.with_columns(to_columns(amounts[:, :-1], STORED_NUTRIENTS))
         ids = unlisted["food_id"]

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -18,8 +19,9 @@ from diet2vec_assets.layout import KEYS
 from diet2vec_assets.sources.source import ID_COLUMNS
 from diet2vec_assets.sources.text import id_from_name, tidy_ids
 from diet2vec_assets.stages import vectors
+from diet2vec_assets.stages.asset import Step, asset
+from diet2vec_assets.stages.facts import CentroidFacts
 from diet2vec_assets.stages.shards import sample
-from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Build, Check, Report
 
 FAR_QUANTILE = 0.95
@@ -31,8 +33,33 @@ def load_vocabulary(build: Build) -> Vocabulary:
     return Vocabulary(**build.model())
 
 
-def train(step: Step) -> Report:
-    level, settings = step.name.removesuffix("_centroids"), step.settings
+_centroids_asset = partial(
+    asset, checks={"as_many_as_asked": "There are as many words as were asked for."}, trained=True
+)
+
+
+@_centroids_asset(
+    "food", inputs=("food_vectors",), settings=("food_words", "seed", "name_weight"), revision=2
+)
+def food_centroids(step: Step) -> Report:
+    """The k-means centroid and lasting id of each food word, and `food_word_history`."""
+    return _train(step, "food")
+
+
+@_centroids_asset("meal", inputs=("meal_vectors",), settings=("meal_words", "seed"), revision=2)
+def meal_centroids(step: Step) -> Report:
+    """The k-means centroid and lasting id of each meal word, and `meal_word_history`."""
+    return _train(step, "meal")
+
+
+@_centroids_asset("diet", inputs=("diet_vectors",), settings=("diet_words", "seed"))
+def diet_centroids(step: Step) -> Report:
+    """The k-means centroid and lasting id of each diet word, and `diet_word_history`."""
+    return _train(step, "diet")
+
+
+def _train(step: Step, level: str) -> Report:
+    settings = step.settings
     table = f"{level}_vectors"
     items = step[table].total(table) - step[table].total(table, "empty")
     if not items:
@@ -51,12 +78,9 @@ def train(step: Step) -> Report:
     step.draft.save_model(vars(vocabulary))
     step.draft.write(f"{level}_word_history", history)
     variance = float(np.var(np.nan_to_num(points) * weights, axis=0).sum())
-    step.draft.facts |= {
-        "far": float(np.quantile(distances, FAR_QUANTILE)) + 1e-4,
-        "variance": variance,
-        "items": items,
-        "last_id": int(history["word"].to_numpy().max()),
-    }
+    far = float(np.quantile(distances, FAR_QUANTILE)) + 1e-4
+    last_id = int(history["word"].to_numpy().max())
+    step.draft.set_facts(CentroidFacts(far=far, variance=variance, items=items, last_id=last_id))
     latest = history.filter(pl.col("training") == pl.col("training").max())
     _warn_of_lost_names(step, level, latest)
     enough = asked is None or len(vocabulary) == asked

@@ -15,7 +15,8 @@ from diet2vec_assets.errors import Refusal
 from diet2vec_assets.sources.archives import File
 from diet2vec_assets.sources.audit import Tally
 from diet2vec_assets.sources.source import Source
-from diet2vec_assets.stages.stage import Step
+from diet2vec_assets.stages.asset import Step
+from diet2vec_assets.stages.facts import DiaryFileFacts
 from diet2vec_assets.store.builds import Build, Check, digest
 from diet2vec_assets.store.forgotten import path_terms
 
@@ -30,7 +31,7 @@ def _last_load(step: Step) -> Build | None:
 
 def refuse_lost_diary(step: Step) -> None:
     last = _last_load(step)
-    if last and last.recipe["settings"]["paths"] == step.settings.paths:
+    if last and last.made_with.settings["paths"] == step.settings.paths:
         _refuse_emptied(step, last, Counter())
         raise Refusal("The diary is gone from the input. Restore it, or use a new home.")
 
@@ -45,7 +46,7 @@ def diary_files(
     for copy, original in step.context.inventory().copies.items():
         rows[copy] = rows[original]
     records = {file: _record(file, count) for file, count in rows.items() if count}
-    step.draft.facts["sources"] = sorted(record["mark"] for record in records.values())
+    step.draft.set_facts(DiaryFileFacts(sources=sorted(r["mark"] for r in records.values())))
     if last := _last_load(step):
         _refuse_emptied(step, last, rows)
         earlier = defaultdict(list)
@@ -89,7 +90,8 @@ def _was_cut(now: dict[str, Any], old: dict[str, Any]) -> bool:
 
 def _refuse_emptied(step: Step, last: Build, rows: Counter[File]) -> None:
     files = step.context.inventory().files
-    missing = Counter(last.facts["sources"]) - Counter(_mark(file) for file in files if rows[file])
+    with_rows = Counter(_mark(file) for file in files if rows[file])
+    missing = Counter(DiaryFileFacts.of(last).sources) - with_rows
     for file in files:
         if not rows[file] and missing[_mark(file)]:
             cause = "This file held diary entries, and now is empty or has other columns."

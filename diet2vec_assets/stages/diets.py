@@ -18,11 +18,12 @@ from diet2vec_assets.hierarchy.bags import word_sets
 from diet2vec_assets.hierarchy.diets import meal_weights, soft_memberships
 from diet2vec_assets.layout import RATIOS, STORED_NUTRIENTS
 from diet2vec_assets.stages import shared
+from diet2vec_assets.stages.asset import Step, asset
 from diet2vec_assets.stages.centroids import load_vocabulary
+from diet2vec_assets.stages.facts import CentroidFacts, DietFacts, WordFacts
 from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.stages.meals import is_complete
 from diet2vec_assets.stages.shards import bucket_of
-from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.stages.vectors import matrix, with_gaps
 from diet2vec_assets.store.builds import Build, Check, Report, digest
 
@@ -31,12 +32,19 @@ AVERAGE_MEAL, FOOD_SHARES = "_average_meal", "_food_shares"
 MOST_MEMBERSHIPS = 30_000_000
 
 
-def summarise(step: Step) -> Report:
+@asset(
+    "diet",
+    inputs=("meals", "meal_vectors", "meal_words", "food_vectors", "food_centroids"),
+    checks={"most_have_meals": "Over half of the people have a meal with a word."},
+    revision=2,
+)
+def diets(step: Step) -> Report:
+    """One row a person: their meal words, and their average day."""
     step.each(_summarise_bucket, sorted({*map(bucket_of, step["meals"].shards["meals"])}))
-    step.draft.facts["meal_words"] = step["meal_words"].facts["words"]
-    diets = step.draft.scan("diets")
-    medians = diets.select(pl.col("days", "meals", "calories", *RATIOS).median()).collect()
-    share = diets.select((pl.col("_centroids").list.len() > 0).mean()).collect().item()
+    step.draft.set_facts(DietFacts(meal_words=WordFacts.of(step["meal_words"]).words))
+    rows = step.draft.scan("diets")
+    medians = rows.select(pl.col("days", "meals", "calories", *RATIOS).median()).collect()
+    share = rows.select((pl.col("_centroids").list.len() > 0).mean()).collect().item()
     return Report(
         figures={"rows": step.draft.total("diets"), "share_with_meal_words": share},
         preview=[
@@ -52,7 +60,8 @@ def _summarise_bucket(step: Step, bucket: str) -> None:
     records = step["meal_words"].shards["meal_words"]
     shards = [shard for shard in records if bucket_of(shard) == bucket]
     centroids = step["food_centroids"]
-    is_small = centroids.facts["items"] * centroids.report.figures["words"] <= MOST_MEMBERSHIPS
+    memberships = CentroidFacts.of(centroids).items * len(load_vocabulary(centroids))
+    is_small = memberships <= MOST_MEMBERSHIPS
     foods = step["food_vectors"].version if is_small else ""
     made_from = digest([records[shard]["digest"] for shard in shards], foods)
     if step.draft.reuse("diets", bucket, made_from):
@@ -83,7 +92,7 @@ def _food_shares(step: Step, shards: list[str], diets: pl.DataFrame) -> Floats:
     centroids = step["food_centroids"]
     vocabulary = load_vocabulary(centroids)
     shares: Floats = eaten[:, used] @ soft_memberships(
-        foods[used] * vocabulary.weights, vocabulary.centroids, centroids.facts["variance"]
+        foods[used] * vocabulary.weights, vocabulary.centroids, CentroidFacts.of(centroids).variance
     )
     return np.asarray(shares / shares.sum(axis=1, keepdims=True).clip(1e-9), np.float32)
 
@@ -105,7 +114,7 @@ def _person(people: pl.Series, rows: pl.DataFrame) -> Ints:
 
 def _bags(step: Step, shards: list[str], people: pl.Series) -> pl.DataFrame:
     """Each person's meal centroids, with the count and weight of each."""
-    words = step["meal_words"].facts["words"]
+    words = WordFacts.of(step["meal_words"]).words
     cells, weights = [], []
     for shard in shards:
         meals = step["meal_words"].read("meal_words", shard, ["user_id", "_centroid"])

@@ -16,6 +16,7 @@ from diet2vec_assets.layout import (
 )
 from diet2vec_assets.sources.source import SCHEMAS
 from diet2vec_assets.stages import shared
+from diet2vec_assets.stages.facts import FoodFacts
 from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.store.builds import Build
 
@@ -25,11 +26,12 @@ SERVING_AS_EATEN = (*STORED_NUTRIENTS, "grams")
 ALCOHOL_KCAL = energy.alcohol_energy("grams", pl.col("is_drink"))
 
 
-class Pantry:
+class FoodLookup:
     """Finds foods by id, and holds one serving of each that a food table lists."""
 
     def __init__(self, foods: Build) -> None:
-        self.servings = np.full((foods.facts["numbers"] + 1, len(SERVING)), np.nan, np.float32)
+        shape = (FoodFacts.of(foods).numbers + 1, len(SERVING))
+        self.servings = np.full(shape, np.nan, np.float32)
         self.is_drink = np.zeros(len(self.servings), bool)
         keys, numbers = [], []
         for shard in foods.shards["foods"]:
@@ -113,7 +115,7 @@ def with_amounts(
     }
     rows = entries.read("entries", shard, filled).with_columns(**blank)
     rows = with_occasions(_with_one_spelling(rows), gap_minutes)
-    return shared.once(Pantry, foods).as_eaten(rows)
+    return shared.once(FoodLookup, foods).as_eaten(rows)
 
 
 def _with_one_spelling(rows: pl.DataFrame) -> pl.DataFrame:

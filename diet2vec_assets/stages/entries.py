@@ -18,11 +18,17 @@ from diet2vec_assets.sources.dates import FIRST_DATE
 from diet2vec_assets.sources.sheet import LINE
 from diet2vec_assets.sources.source import Source, conform
 from diet2vec_assets.sources.text import by_distinct
+from diet2vec_assets.stages.asset import Step
 from diet2vec_assets.stages.diary_files import diary_files, every_file_read, refuse_lost_diary
-from diet2vec_assets.stages.loading import conclude, ids_differ_beyond_case, kept_rows, people
+from diet2vec_assets.stages.loading import (
+    conclude,
+    ids_differ_beyond_case,
+    input_asset,
+    kept_rows,
+    people,
+)
 from diet2vec_assets.stages.repeats import with_repeats
 from diet2vec_assets.stages.shards import BUCKETS, UNDATED, month_of, shard_name
-from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Draft, Report, content_digest
 from diet2vec_assets.store.parquet import write_parquet
 
@@ -30,7 +36,14 @@ Piece = tuple[Path, int, int]  # a spill file, and the start and length of a Par
 BYTES_TO_SPILL = 64 << 20  # by Polars' estimate, which is about half of what the rows take
 
 
-def load(step: Step) -> Report:
+@input_asset(
+    checks={
+        "every_file_read": "Every file of the input is a table that diet2vec knows.",
+        "ids_differ_beyond_case": "No two user ids differ in letter case alone.",
+    }
+)
+def entries(step: Step) -> Report:
+    """One row a diary entry, in the plain layout."""
     inventory = step.context.inventory()
     sources = inventory.of("entries")
     if not sources:

@@ -7,8 +7,9 @@ from diet2vec_assets.errors import Refusal
 from diet2vec_assets.hierarchy.arrays import Ints
 from diet2vec_assets.layout import NAME_ID_PREFIX, NUTRIENTS, STORED_NUTRIENTS
 from diet2vec_assets.sources.source import SCHEMAS
+from diet2vec_assets.stages.asset import INPUT, Step, asset
+from diet2vec_assets.stages.facts import FoodFacts
 from diet2vec_assets.stages.named_foods import named_foods
-from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Check, Report, content_digest, digest
 from diet2vec_assets.threads import in_threads
 
@@ -17,22 +18,35 @@ NUMBER = "_food_number"
 SCHEMA = pl.Schema({**SCHEMAS["foods"], "listed": pl.Boolean, "public": pl.Boolean})
 
 
-def gather(step: Step) -> Report:
-    foods = pl.DataFrame(schema=SCHEMA)
+@asset(
+    INPUT,
+    optional=("food_tables", "entries"),
+    checks={"most_have_nutrients": "Over half of the foods have calories."},
+    revision=2,
+)
+def foods(step: Step) -> Report:
+    """One row a food, whether a food table lists it or only the diary names it."""
+    rows, private_names = pl.DataFrame(schema=SCHEMA), False
     if "food_tables" in step.inputs:
-        foods = step["food_tables"].read("_listed").with_columns(listed=True, public=True)
-    named = named_foods(step, foods.select("food_id")) if "entries" in step.inputs else None
-    if named is not None:
-        foods = pl.concat([foods, named.cast(SCHEMA)])
-    if foods.is_empty():
+        rows = step["food_tables"].read("_listed").with_columns(listed=True, public=True)
+    if "entries" in step.inputs and (found := named_foods(step, rows.select("food_id"))):
+        named, private_names = found
+        rows = pl.concat([rows, named.cast(SCHEMA)])
+    if rows.is_empty():
         raise Refusal(
             "The input has no foods. Add a food table (food_id, food_name and nutrients), "
             "or a food_name column in the diary."
         )
-    if foods["food_id"].str.starts_with(NAME_ID_PREFIX).any():
-        step.draft.facts["integer_keys"] = {"food_id": False}
-    nutrients = [name for name in NUTRIENTS if foods[name].null_count() < len(foods)]
-    _write(step, foods, _numbers(step, foods, nutrients))
+    numbers, facts = _numbers(step, rows)
+    facts.private_names = private_names
+    if rows["food_id"].str.starts_with(NAME_ID_PREFIX).any():
+        facts.integer_keys = {"food_id": False}
+    step.draft.set_facts(facts)
+    _write(step, rows, numbers)
+    return _report(rows)
+
+
+def _report(foods: pl.DataFrame) -> Report:
     share = 1 - foods["calories"].null_count() / len(foods)
     return Report(
         figures={"rows": len(foods), "listed": int(foods["listed"].sum()), "with_calories": share},
@@ -72,30 +86,25 @@ def _signatures(foods: pl.LazyFrame) -> pl.DataFrame:
     ).collect()
 
 
-def _numbers(step: Step, foods: pl.DataFrame, nutrients: list[str]) -> Ints:
-    """Number the foods, and note what later steps may keep from their previous builds.
-
-    `servings` changes when stored meals no longer hold. `catalogue` changes when these are
-    other foods than the models learned from.
-    """
+def _numbers(step: Step, foods: pl.DataFrame) -> tuple[Ints, FoodFacts]:
+    """Number the foods, and say what later assets may keep from their previous builds."""
+    nutrients = [name for name in NUTRIENTS if foods[name].null_count() < len(foods)]
     now = _signatures(foods.lazy())
     fresh = digest(content_digest(now), nutrients)
-    facts = {"servings": fresh, "catalogue": fresh, "nutrients": nutrients}
-    numbers, first_free = np.full(len(foods), -1), 0
+    facts = FoodFacts(numbers=0, nutrients=nutrients, servings=fresh, catalogue=fresh)
+    numbers = np.full(len(foods), -1)
     # A new revision has no previous build, but must keep the numbers and so the models.
     previous = step.draft.previous or step.context.published.get(step.name)
     if previous is not None and previous.is_whole():
-        before = _signatures(previous.scan("foods"))
+        before, old = _signatures(previous.scan("foods")), FoodFacts.of(previous)
         both = now.with_row_index().join(before, on="key", suffix="_before")
         same_foods = (both["named"] == both["named_before"]).sum() >= len(before) / 2
-        if same_foods and nutrients == previous.facts["nutrients"]:
+        if same_foods and nutrients == old.nutrients:
             numbers[both["index"].to_numpy()] = both[NUMBER].to_numpy()
-            first_free = previous.facts["numbers"]
-            facts["catalogue"] = previous.facts["catalogue"]
+            facts.numbers, facts.food_set = old.numbers, old.food_set
             kept = (both["serving"] == both["serving_before"]).all()
-            before_token = previous.facts["servings"]
-            facts["servings"] = before_token if kept else digest(before_token, fresh)
+            facts.servings = old.servings if kept else digest(old.servings, fresh)
     new = np.flatnonzero(numbers < 0)
-    numbers[new[np.argsort(now["key"].to_numpy()[new])]] = first_free + np.arange(len(new))
-    step.draft.facts |= {**facts, "numbers": first_free + len(new)}
-    return numbers
+    numbers[new[np.argsort(now["key"].to_numpy()[new])]] = facts.numbers + np.arange(len(new))
+    facts.numbers += len(new)
+    return numbers, facts

@@ -13,24 +13,44 @@ from diet2vec_assets.errors import Refusal
 from diet2vec_assets.layout import STORED_NUTRIENTS
 from diet2vec_assets.settings import Settings
 from diet2vec_assets.sources.audit import FLAGGED, REPAIRED, ROUTINE, SET_ASIDE, Tally
+from diet2vec_assets.sources.frames import Tables, as_files
 from diet2vec_assets.sources.inventory import take_inventory
 from diet2vec_assets.sources.source import Source
-from diet2vec_assets.stages import HIERARCHY, INPUTS
+from diet2vec_assets.stages.asset import INPUT, Context, Step, asset
 from diet2vec_assets.stages.census import Census
 from diet2vec_assets.stages.diary_files import diary_files
-from diet2vec_assets.stages.eaten import Pantry
+from diet2vec_assets.stages.eaten import FoodLookup
+from diet2vec_assets.stages.facts import InputFacts
+from diet2vec_assets.stages.foods import foods
 from diet2vec_assets.stages.loading import conclude, ids_differ_beyond_case, kept_rows, people
 from diet2vec_assets.stages.repeats import with_repeats
-from diet2vec_assets.stages.runner import run_stage, run_stages
-from diet2vec_assets.stages.stage import Context, Stage, Step
-from diet2vec_assets.store.builds import Build, Check, Report
+from diet2vec_assets.stages.runner import run_asset, run_assets
+from diet2vec_assets.stages.side_tables import food_tables, weights
+from diet2vec_assets.stages.users import users
+from diet2vec_assets.store.builds import Build, Check, Facts, Report
 from diet2vec_assets.store.forgotten import Forgotten
+from diet2vec_assets.store.home import Home, HomePath
 
 EXAMPLES_OF_A_REASON = 3
 # The side tables load as in a run. The diary is read as in a run, but counted instead of stored.
-SIDE_TABLES = [replace(stage, blocking=()) for stage in INPUTS if stage.name != "entries"]
-FOODS = next(stage for stage in HIERARCHY if stage.name == "foods")
-COUNT = Stage("entries", "stages.inspection:count", "", "input", optional=("foods",))
+SIDE_TABLES = [replace(table, blocking={}) for table in (food_tables, users, weights)]
+
+
+class Counted(Facts):
+    counts: dict[str, Any]
+
+
+def check(paths: Tables, *, home: HomePath = None, **settings: Any) -> dict[str, Any]:
+    """What a run of this home would read from these files, as `diet2vec check --json` gives it."""
+    store = Home(home)
+    with tempfile.TemporaryDirectory(prefix="diet2vec-") as folder:
+        return inspect(
+            as_files(paths, Path(folder)),
+            store.settings().changed(settings),
+            store.forgotten(),
+            store.own_folders(),
+            store.load(store.state().published),
+        )
 
 
 def inspect(
@@ -47,11 +67,11 @@ def inspect(
     context = replace(context, published=diary)
     with tempfile.TemporaryDirectory(prefix="diet2vec-") as scratch:
         folder = Path(scratch)
-        loads = run_stages(SIDE_TABLES, context, {}, folder)
+        loads = run_assets(SIDE_TABLES, context, {}, folder)
         listed = not loads["food_tables"].report.skipped
-        foods = {"foods": run_stage(FOODS, context, loads, folder)} if listed else {}
-        loads = {"entries": run_stage(COUNT, context, foods, folder), **loads}
-        census = loads["entries"].facts["census"]
+        known = {"foods": run_asset(foods, context, loads, folder)} if listed else {}
+        loads = {"entries": run_asset(counted_entries, context, known, folder), **loads}
+        census = Counted.of(loads["entries"]).counts
         ids = loads["entries"].report.checks["ids_differ_beyond_case"]
         named = census.pop("named_foods")
         return {
@@ -75,13 +95,15 @@ def inspect(
         }
 
 
-def count(step: Step) -> Report:
+@asset(INPUT, optional=("foods",))
+def counted_entries(step: Step) -> Report:
     sources = step.context.inventory().of("entries")
     census, tallies = _count(step, sources)
     if repeating := with_repeats(step, sources, tallies):
         census, tallies = _count(step, [repeating.get(*pair) for pair in enumerate(sources)])
     ids = people(tallies)
-    step.draft.facts["census"] = census.result(sum(tally.kept for tally in tallies), len(ids))
+    kept = sum(tally.kept for tally in tallies)
+    step.draft.set_facts(Counted(counts=census.result(kept, len(ids))))
     report = conclude(step, sources, tallies)
     try:
         diary_files(step, sources, tallies)
@@ -92,8 +114,8 @@ def count(step: Step) -> Report:
 
 
 def _count(step: Step, sources: list[Source]) -> tuple[Census, list[Tally]]:
-    pantry = Pantry(step["foods"]) if sources and "foods" in step.inputs else None
-    census, tallies = Census(pantry, step.settings.meal_gap_minutes), [Tally() for _ in sources]
+    lookup = FoodLookup(step["foods"]) if sources and "foods" in step.inputs else None
+    census, tallies = Census(lookup, step.settings.meal_gap_minutes), [Tally() for _ in sources]
     for number, source in enumerate(sources):
         for rows in kept_rows(step, number, source, tallies[number]):
             census.add(rows)
@@ -109,7 +131,7 @@ def _food_totals(tables: Build) -> dict[str, float | None]:
 
 
 def _reasons(loads: Mapping[str, Build], action: str) -> dict[str, int]:
-    counts = (Counter(load.facts["reasons"][action]) for load in loads.values())
+    counts = (Counter(InputFacts.of(load).reasons[action]) for load in loads.values())
     return dict(sum(counts, Counter[str]()).most_common())
 
 

@@ -2,18 +2,29 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import polars as pl
 
+from diet2vec_assets.settings import READER_SETTINGS
 from diet2vec_assets.sources.audit import AUDIT_SCHEMA, FLAGGED, REPAIRED, SET_ASIDE, Tally
 from diet2vec_assets.sources.reader import read
 from diet2vec_assets.sources.sheet import LINE
 from diet2vec_assets.sources.source import Source
+from diet2vec_assets.stages.asset import INPUT, Step, asset
+from diet2vec_assets.stages.facts import InputFacts
 from diet2vec_assets.stages.repeats import note_days
-from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Check, Report, digest, merged_key_types
 
 SOURCE = "\0source"
+
+input_asset = partial(
+    asset,
+    INPUT,
+    settings=("paths", *READER_SETTINGS),
+    blocking={"most_rows_kept": "At least half of each file's rows can be read."},
+    revision=2,
+)
 
 
 def kept_rows(step: Step, number: int, source: Source, tally: Tally) -> Iterator[pl.DataFrame]:
@@ -45,11 +56,13 @@ def conclude(step: Step, sources: Sequence[Source], tallies: Sequence[Tally]) ->
     kept = sum(tally.kept for tally in tallies)
     set_aside = sum(reasons[SET_ASIDE].values())
     forgotten = sum(tally.forgotten for tally in tallies)
-    step.draft.facts |= {
-        "formats": sorted({source.format for source in sources}),
-        "integer_keys": merged_key_types(source.integer_keys() for source in sources),
-        "reasons": reasons,
-    }
+    step.draft.set_facts(
+        InputFacts(
+            formats=sorted({source.format for source in sources}),
+            integer_keys=merged_key_types(source.integer_keys() for source in sources),
+            reasons=reasons,
+        )
+    )
     return Report(
         figures={
             "rows": kept,

@@ -17,10 +17,11 @@ from diet2vec_assets.hierarchy.arrays import (
 from diet2vec_assets.hierarchy.slots import slots
 from diet2vec_assets.layout import DAY_KEY, MEAL_KEY, RATIOS, STORED_NUTRIENTS
 from diet2vec_assets.stages import shared
-from diet2vec_assets.stages.eaten import NO_FOOD, Pantry, with_amounts
+from diet2vec_assets.stages.asset import INPUT, Step, asset
+from diet2vec_assets.stages.eaten import NO_FOOD, FoodLookup, with_amounts
+from diet2vec_assets.stages.facts import FoodFacts
 from diet2vec_assets.stages.foods import NUMBER
-from diet2vec_assets.stages.stage import Step
-from diet2vec_assets.store.builds import Build, Check, Report, digest
+from diet2vec_assets.store.builds import Build, Check, KeyFacts, Report, digest
 
 PLAUSIBLE_KCAL = (500, 5000)
 # A day's RATIOS columns first hold its kcal from each source, which these turn into shares.
@@ -40,13 +41,25 @@ def is_implausible(all_known: pl.Expr) -> pl.Expr:
     return ((calories > high) | (all_known & (calories < low))).fill_null(False)
 
 
-def form(step: Step) -> Report:
+@asset(
+    INPUT,
+    inputs=("entries", "foods"),
+    settings=("meal_gap_minutes",),
+    checks={
+        "every_food_known": "Every food_id in the diary is in a food table, or has a name.",
+        "most_days_plausible": "At least half of the days have a plausible energy.",
+    },
+    blocking={"most_foods_known": "At least half of the entries have a known food."},
+    revision=2,
+)
+def meals(step: Step) -> Report:
+    """One row a meal, with its nutrients. `days` has one row for each person's day."""
     draft = step.draft
     step.each(_form_shard, step["entries"].shards["entries"])
     used = {key for record in draft.shards["meals"].values() for key in record["keys"]}
-    draft.facts["unused_keys"] = [key for key in MEAL_KEY if key not in used and key != "meal"]
+    draft.set_facts(KeyFacts(unused_keys=[k for k in MEAL_KEY if k not in used and k != "meal"]))
     if draft.total("meals", "timed"):
-        draft.facts["integer_keys"] = {"occasion": False}
+        draft.set_facts(KeyFacts(integer_keys={"occasion": False}))
     entries, unknown = step["entries"].total("entries"), draft.total("meals", "unknown_foods")
     days, implausible = draft.total("days"), draft.total("days", "implausible")
     missing = f"{unknown:,} of {entries:,} entries have a food_id that no food table lists."
@@ -81,7 +94,8 @@ def form(step: Step) -> Report:
 def _form_shard(step: Step, shard: str) -> None:
     entries, foods, draft = step["entries"], step["foods"], step.draft
     gap = step.settings.meal_gap_minutes
-    complete = digest(entries.shards["entries"][shard]["digest"], foods.facts["servings"], gap)
+    servings = FoodFacts.of(foods).servings
+    complete = digest(entries.shards["entries"][shard]["digest"], servings, gap)
     # A food that was unknown may be in any later version of the foods.
     lacking = digest(complete, foods.version)
     for made_from in (complete, lacking):
@@ -96,7 +110,7 @@ def _form_shard(step: Step, shard: str) -> None:
     keys = [key for key in MEAL_KEY if rows[key].null_count() < len(rows)]
     order, starts = _group(rows.select(keys))
     meals = _meals(rows, amounts, order, starts)
-    parts = shared.once(Pantry, foods).energy_parts(rows, amounts)
+    parts = shared.once(FoodLookup, foods).energy_parts(rows, amounts)
     days = _days(meals, _summing(order, starts) @ parts)
     timed = int((meals["meal"].is_null() & meals["time"].is_not_null()).any())
     draft.write("meals", meals, shard, made_from, keys=keys, unknown_foods=unknown, timed=timed)
@@ -115,7 +129,7 @@ def _numbers_hold(step: Step, shard: str) -> bool:
 
 
 def _numbers_in_use(foods: Build) -> Flags:
-    in_use = np.zeros(foods.facts["numbers"] + 1, bool)
+    in_use = np.zeros(FoodFacts.of(foods).numbers + 1, bool)
     in_use[foods.scan("foods").select(NUMBER).collect().to_series().to_numpy()] = True
     in_use[NO_FOOD] = True
     return in_use

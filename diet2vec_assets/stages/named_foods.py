@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from diet2vec_assets.layout import STORED_NUTRIENTS
-from diet2vec_assets.stages.stage import Step
+from diet2vec_assets.stages.asset import Step
 from diet2vec_assets.store import older
 from diet2vec_assets.store.database import connect, query, read_parquet
 from diet2vec_assets.store.parquet import write_parquet
@@ -44,8 +44,8 @@ JOIN loggers ON loggers.food_id = spellings.food_id AND spelling = lower(food_na
 """
 
 
-def named_foods(step: Step, listed: pl.DataFrame) -> pl.DataFrame | None:
-    """`listed` has the ids that a food table already describes."""
+def named_foods(step: Step, listed: pl.DataFrame) -> tuple[pl.DataFrame, bool] | None:
+    """The foods that are not `listed`, and whether their names must stay out of logs."""
     records = step["entries"].shards["entries"]
     shards = [shard for shard, record in records.items() if "food_name" in record["filled"]]
     if not shards:
@@ -66,8 +66,7 @@ def named_foods(step: Step, listed: pl.DataFrame) -> pl.DataFrame | None:
         small = len(query(connection, few)) < PEOPLE_FOR_A_PUBLIC_NAME
     foods = pl.concat(found)
     # So few people can hide nothing from each other, but their words must stay out of logs.
-    step.draft.facts["private_names"] = small and not foods["public"].all()
-    return foods.with_columns(public=True) if small else foods
+    return (foods.with_columns(public=True), not foods["public"].all()) if small else (foods, False)
 
 
 def _split(count: int, step: Step, shard: str) -> list[Path]:

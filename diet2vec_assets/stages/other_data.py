@@ -10,6 +10,7 @@ import polars as pl
 from diet2vec_assets.hierarchy.succession import are_the_same_people
 from diet2vec_assets.layout import MACROS
 from diet2vec_assets.sources.text import tidy_ids
+from diet2vec_assets.stages.facts import FoodFacts
 from diet2vec_assets.stages.shards import bucket_of
 from diet2vec_assets.store.builds import Build
 
@@ -22,8 +23,8 @@ def is_other_data(before: Mapping[str, Build], now: Mapping[str, Build]) -> bool
     if "foods" not in before or not before["foods"].is_whole():
         return False
     diaries = [builds["entries"] for builds in (before, now) if _has_diary(builds)]
-    same_catalogue = before["foods"].facts["catalogue"] == now["foods"].facts["catalogue"]
-    if same_catalogue and (len(diaries) < 2 or _share_most_shards(*diaries)):
+    same_foods = FoodFacts.of(before["foods"]).food_set == FoodFacts.of(now["foods"]).food_set
+    if same_foods and (len(diaries) < 2 or _share_most_shards(*diaries)):
         return False
     old_foods, new_foods = _foods(before["foods"], now["foods"])
     if len(diaries) == 2:

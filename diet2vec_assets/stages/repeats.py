@@ -19,7 +19,7 @@ from diet2vec_assets.sources.audit import Tally
 from diet2vec_assets.sources.reader import read
 from diet2vec_assets.sources.sheet import LINE
 from diet2vec_assets.sources.source import SCHEMAS, Source
-from diet2vec_assets.stages.stage import Step
+from diet2vec_assets.stages.asset import Step
 from diet2vec_assets.store.database import connect, query, read_parquet
 from diet2vec_assets.store.parquet import write_parquet
 

@@ -1,19 +1,18 @@
-"""Run a stage's function and seal what it wrote. This needs neither a home nor Dagster."""
+"""Run an asset's function and seal what it wrote. This needs neither a home nor Dagster."""
 
-import pkgutil
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.memory import MEGABYTES_FOR_A_STAGE, require_memory
 from diet2vec_assets.stages import shared
-from diet2vec_assets.stages.stage import Context, Stage, Step
-from diet2vec_assets.store.builds import Build, Draft, Report, digest
+from diet2vec_assets.stages.asset import INPUT, Asset, Context, Step
+from diet2vec_assets.store.builds import Build, Draft, MadeWith, Report, digest
 from diet2vec_assets.store.home import FORMAT
 from diet2vec_assets.threads import single_threaded_libraries
 
@@ -24,43 +23,46 @@ class FailedCheck(Refusal):
         self.report = report
 
 
-def run_stage(
-    stage: Stage,
+def run_asset(
+    asset: Asset,
     context: Context,
     builds: Mapping[str, Build],
     folder: Path,
-    *,
     previous: Build | None = None,
-    recipe: dict[str, Any] | None = None,
-    depends_on: dict[str, str] | None = None,
+    *,
+    only_relabel: bool = False,
 ) -> Build:
-    """Build one asset in a new subfolder of `folder`."""
+    """Build one asset in a new subfolder of `folder`. It may reuse shards of the `previous`.
+
+    A relabelled build keeps its version, so nothing below it is built again.
+    """
     draft = Draft(Path(tempfile.mkdtemp(dir=folder)), previous)
-    skipped = [builds[name].report.skipped for name in stage.inputs if builds[name].report.skipped]
+    skipped = [builds[name].report.skipped for name in asset.inputs if builds[name].report.skipped]
     if skipped:
-        report = Report(skipped=skipped[0])
-    else:
-        given = [name for name in (*stage.inputs, *stage.optional) if name in builds]
-        inputs = {name: builds[name] for name in given if not builds[name].report.skipped}
-        scratch = Path(tempfile.mkdtemp(dir=folder))
-        try:
-            report = _call(stage, Step(stage.name, context, inputs, draft, scratch))
-        finally:
-            shared.release()
-            shutil.rmtree(scratch, ignore_errors=True)
-    for check in stage.blocking:
+        return seal(asset.name, draft, Report(skipped=skipped[0]))
+    given = [name for name in asset.parents if name in builds]
+    inputs = {name: builds[name] for name in given if not builds[name].report.skipped}
+    step = Step(asset.name, context, inputs, draft, Path(tempfile.mkdtemp(dir=folder)))
+    try:
+        if only_relabel and asset.relabel and previous:
+            draft.reuse_all()
+            return replace(seal(asset.name, draft, asset.relabel(step)), version=previous.version)
+        report = _call(asset, step)
+    finally:
+        shared.release()
+        shutil.rmtree(step.scratch, ignore_errors=True)
+    for check in asset.blocking:
         if check in report.checks and not report.checks[check].passed:
             raise FailedCheck(check, report)
-    return seal(stage.name, draft, report, recipe or {}, depends_on or {})
+    return seal(asset.name, draft, report)
 
 
-def _call(stage: Stage, step: Step) -> Report:
+def _call(asset: Asset, step: Step) -> Report:
     require_memory(MEGABYTES_FOR_A_STAGE)
-    function: Callable[[Step], Report] = pkgutil.resolve_name(f"diet2vec_assets.{stage.function}")
     try:
         # Reading uses no BLAS, and loading one only to limit it would slow a small `check`.
-        with nullcontext() if stage.group == "input" else single_threaded_libraries():
-            return function(step)
+        with nullcontext() if asset.group == INPUT else single_threaded_libraries():
+            return asset.function(step)
     except BaseException as error:
         # A panic in Polars is no Exception, so Dagster would log its text, which may quote a
         # diary. Each library written in Rust has its own class of this name.
@@ -69,30 +71,32 @@ def _call(stage: Stage, step: Step) -> Report:
         raise
 
 
-def seal(
-    asset: str, draft: Draft, report: Report, recipe: dict[str, Any], inputs: dict[str, str]
-) -> Build:
+def seal(asset: str, draft: Draft, report: Report) -> Build:
+    """A finished draft as a build. The home adds what it was made with, and from."""
     shards = draft.sorted_shards()
     return Build(
         folder=draft.folder,
         asset=asset,
-        version=digest(shards, draft.facts, report.skipped),
-        recipe=recipe,
-        inputs=inputs,
+        version=digest(shards, draft.stored_facts, report.skipped),
+        made_with=MadeWith(),
+        inputs={},
         shards=shards,
-        facts=draft.facts,
+        stored_facts=draft.stored_facts,
         report=report,
         built_at=datetime.now(UTC).isoformat(),
         format=FORMAT,
     )
 
 
-def run_stages(
-    stages: Iterable[Stage], context: Context, given: Mapping[str, Build], folder: Path
+def run_assets(
+    assets: Iterable[Asset], context: Context, given: Mapping[str, Build], folder: Path
 ) -> dict[str, Build]:
-    """Build these assets in order under `folder`, bar those `given`, such as frozen models."""
+    """Build these assets in order under `folder`, bar those `given`, such as frozen models.
+
+    It is for results that no home stores, such as the words of a client's diary.
+    """
     builds = dict(given)
-    for stage in stages:
-        if stage.name not in builds:
-            builds[stage.name] = run_stage(stage, context, builds, folder)
+    for asset in assets:
+        if asset.name not in builds:
+            builds[asset.name] = run_asset(asset, context, builds, folder)
     return builds

@@ -6,13 +6,15 @@ from diet2vec_assets.layout import STORED_NUTRIENTS
 from diet2vec_assets.sources.audit import REPEATED, SET_ASIDE, Tally
 from diet2vec_assets.sources.sheet import LINE
 from diet2vec_assets.sources.source import SCHEMAS, Source, conform
-from diet2vec_assets.stages.loading import SOURCE, audit_rows, conclude, read_whole
+from diet2vec_assets.stages.asset import Step
+from diet2vec_assets.stages.loading import SOURCE, audit_rows, conclude, input_asset, read_whole
 from diet2vec_assets.stages.repeats import with_repeats
-from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Report
 
 
-def load_foods(step: Step) -> Report:
+@input_asset()
+def food_tables(step: Step) -> Report:
+    """One row a food that a food table lists."""
     sources = step.context.inventory().of("foods")
     frames, tallies = read_whole(step, sources)
     report = conclude(step, sources, tallies)
@@ -58,7 +60,9 @@ def _settle_repeats(
     ).filter(first)
 
 
-def load_weights(step: Step) -> Report:
+@input_asset()
+def weights(step: Step) -> Report:
+    """One row a weigh-in."""
     sources = step.context.inventory().of("weights")
     frames, tallies = read_whole(step, sources)
     if repeating := with_repeats(step, sources, tallies):
@@ -67,6 +71,6 @@ def load_weights(step: Step) -> Report:
     if not frames:
         report.skipped = "The input has no weigh-ins."
         return report
-    weights = pl.concat(conform(frame, "weights") for frame in frames)
-    step.draft.write("weights", weights.sort(weights.columns))
+    rows = pl.concat(conform(frame, "weights") for frame in frames)
+    step.draft.write("weights", rows.sort(rows.columns))
     return report

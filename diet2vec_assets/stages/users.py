@@ -8,15 +8,17 @@ from diet2vec_assets.sources.numbers import UNKNOWN, NumberReader
 from diet2vec_assets.sources.sheet import LINE
 from diet2vec_assets.sources.source import Source
 from diet2vec_assets.sources.text import tidy
-from diet2vec_assets.stages.loading import SOURCE, audit_rows, conclude, read_whole
-from diet2vec_assets.stages.stage import Step
+from diet2vec_assets.stages.asset import Step
+from diet2vec_assets.stages.loading import SOURCE, audit_rows, conclude, input_asset, read_whole
 from diet2vec_assets.store.builds import Report
 
 MEASURES = ("age", "survey_weight", "height_cm", "bmi")
 NUMBER = r"^[-+\u2212]?[.,]?\d[\d.,\s'\u2019]*([eE][-+]?\d+)?$"
 
 
-def load_users(step: Step) -> Report:
+@input_asset()
+def users(step: Step) -> Report:
+    """One row a person, with what is known of them."""
     sources = step.context.inventory().of("users")
     frames, tallies = read_whole(step, sources)
     typed = [_typed(step, sources, tallies, frame) for frame in frames]
@@ -25,10 +27,10 @@ def load_users(step: Step) -> Report:
         report.skipped = "The input has no users table."
         return report
     # Several files may each know something about one person.
-    users = pl.concat(typed, how="diagonal_relaxed").drop(LINE, SOURCE)
-    users = users.group_by("user_id").agg(pl.all().drop_nulls().sort().first()).sort("user_id")
-    step.draft.write("users", users)
-    report.figures["people"] = len(users)
+    rows = pl.concat(typed, how="diagonal_relaxed").drop(LINE, SOURCE)
+    rows = rows.group_by("user_id").agg(pl.all().drop_nulls().sort().first()).sort("user_id")
+    step.draft.write("users", rows)
+    report.figures["people"] = len(rows)
     return report
 
 

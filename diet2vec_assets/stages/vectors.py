@@ -1,14 +1,25 @@
 """Vectors as stored: one finite column a dimension, and a bit mask of the unknown ones."""
 
+from functools import partial
+
 import numpy as np
 import polars as pl
 
 from diet2vec_assets.hierarchy.arrays import Floats, to_columns
-from diet2vec_assets.stages.stage import Step
+from diet2vec_assets.stages.asset import Step, asset
 from diet2vec_assets.store.builds import VECTOR, Check, Report
 
 ALL_UNKNOWN = -1
 DIMENSIONS = pl.selectors.starts_with(VECTOR)
+
+vectors_asset = partial(
+    asset,
+    checks={"most_are_encoded": "Over half of the rows have something to encode."},
+    blocking={
+        "one_row_each": "There are as many vectors as items.",
+        "finite": "No value is infinite.",
+    },
+)
 
 
 def columns(vectors: Floats) -> pl.DataFrame:

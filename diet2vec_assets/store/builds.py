@@ -8,17 +8,18 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
+from pydantic import BaseModel
 
 from diet2vec_assets.store import older
 from diet2vec_assets.store.parquet import write_parquet
 
 MANIFEST = "manifest.json"
 MODEL = "model.npz"
-FILES = "files"
+ATTACHED = "files"  # among the facts in a manifest
 VECTOR = "_v"  # a vector is stored as columns _v0, _v1 and so on, which is fastest
 WHOLE = "all"  # the only shard of a table that is not split
 
@@ -67,15 +68,42 @@ class Report:
         return ", ".join(shown[:3]) or "done"
 
 
+class Facts(BaseModel):
+    """What a build tells the assets below it, beside its tables. Each asset has its own class."""
+
+    @classmethod
+    def of(cls, build: "Build") -> Self:
+        return cls.model_validate(build.stored_facts)
+
+
+class KeyFacts(Facts):
+    """How a build's key columns are shown. They are all stored, and as text."""
+
+    integer_keys: dict[str, bool] = {}  # for each, whether the input had it as integers
+    unused_keys: list[str] = []
+
+
+@dataclass(frozen=True)
+class MadeWith:
+    """All that shaped a build, but for its inputs. It is stale when any of this would differ."""
+
+    revision: int = 0
+    settings: dict[str, Any] = field(default_factory=dict)
+    files: str = ""  # a fingerprint
+    names: dict[str, dict[str, str]] = field(default_factory=dict)  # the user's, if it shows them
+    forgotten: int = 0  # of an input: how many people it leaves out
+    trained_without: int = 0  # of a model: how many people had been forgotten by then
+
+
 @dataclass(frozen=True)
 class Build:
     folder: Path
     asset: str
     version: str  # of the content; downstream builds record it
-    recipe: dict[str, Any]  # code, settings and files; a build is stale when these would differ
-    inputs: dict[str, str]
+    made_with: MadeWith
+    inputs: dict[str, str]  # their versions
     shards: dict[str, dict[str, dict[str, Any]]]  # table -> shard -> digest and counts
-    facts: dict[str, Any]
+    stored_facts: dict[str, Any]  # read them through a class of `Facts`
     report: Report
     built_at: str
     format: int
@@ -85,10 +113,20 @@ class Build:
         manifest = json.loads((folder / MANIFEST).read_text("utf-8"))
         report = manifest.pop("report")
         report["checks"] = {name: Check(**check) for name, check in report["checks"].items()}
-        return cls(folder=folder, report=Report(**report), **manifest)
+        made_with, facts = MadeWith(**manifest.pop("recipe")), manifest.pop("facts")
+        return cls(
+            folder, made_with=made_with, stored_facts=facts, report=Report(**report), **manifest
+        )
 
     def manifest(self) -> str:
-        return json.dumps({key: value for key, value in asdict(self).items() if key != "folder"})
+        stored = {key: value for key, value in asdict(self).items() if key != "folder"}
+        stored["recipe"], stored["facts"] = stored.pop("made_with"), stored.pop("stored_facts")
+        return json.dumps(stored)
+
+    @property
+    def attached(self) -> dict[str, str]:
+        """The files that are not tables, each with its hash."""
+        return dict(self.stored_facts.get(ATTACHED, {}))
 
     def path(self, table: str, shard: str = WHOLE) -> Path:
         return self.folder / table / f"{shard}.parquet"
@@ -113,7 +151,7 @@ class Build:
 
     def is_whole(self) -> bool:
         files = [path for table in self.shards for path in self.paths(table)]
-        files += [self.folder / name for name in self.facts.get(FILES, {})]
+        files += [self.folder / name for name in self.attached]
         return all(path.exists() for path in files)
 
 
@@ -124,7 +162,7 @@ class Draft:
         self.folder = folder
         self.previous = previous
         self.shards: dict[str, dict[str, dict[str, Any]]] = {}
-        self.facts: dict[str, Any] = {}
+        self.stored_facts: dict[str, Any] = {}
         self.reused: Counter[str] = Counter()  # rows, by table
 
     def path(self, table: str, shard: str = WHOLE) -> Path:
@@ -160,6 +198,14 @@ class Draft:
         self.reused[table] += self.earlier(table, shard)["rows"]
         return True
 
+    def reuse_all(self) -> None:
+        """Start as a copy of the previous build, which must have no attached file."""
+        assert self.previous is not None
+        self.stored_facts = dict(self.previous.stored_facts)
+        for table, records in self.previous.shards.items():
+            for shard, record in records.items():
+                self.reuse(table, shard, record["digest"])
+
     def earlier(self, table: str, shard: str) -> dict[str, Any]:
         """The previous build's record of a shard, or an empty one."""
         return self.previous.shards.get(table, {}).get(shard, {}) if self.previous else {}
@@ -170,10 +216,13 @@ class Draft:
             self.shards.setdefault(table, {}).update(records)
         self.reused += part.reused
 
+    def set_facts(self, facts: Facts) -> None:
+        self.stored_facts |= facts.model_dump(mode="json", by_alias=True, exclude_unset=True)
+
     def attach(self, name: str, content: bytes) -> None:
         """Store a file that is not a table, such as a page. It is `build.folder / name`."""
         (self.folder / name).write_bytes(content)
-        self.facts.setdefault(FILES, {})[name] = hashlib.sha256(content).hexdigest()[:16]
+        self.stored_facts.setdefault(ATTACHED, {})[name] = hashlib.sha256(content).hexdigest()[:16]
 
     def total(self, table: str, count: str = "rows") -> Any:
         return sum(record[count] for record in self.shards[table].values())
@@ -185,7 +234,8 @@ class Draft:
     def save_model(self, arrays: Mapping[str, Any]) -> None:
         named: dict[str, Any] = {name: np.asarray(arrays[name]) for name in sorted(arrays)}
         np.savez(self.folder / MODEL, allow_pickle=False, **named)
-        self.facts.setdefault(FILES, {})[MODEL] = digest(*(a.ravel() for a in named.values()))
+        arrays_digest = digest(*(array.ravel() for array in named.values()))
+        self.stored_facts.setdefault(ATTACHED, {})[MODEL] = arrays_digest
 
     def sorted_shards(self) -> dict[str, dict[str, dict[str, Any]]]:
         return {table: dict(sorted(self.shards[table].items())) for table in sorted(self.shards)}

@@ -12,7 +12,7 @@ import polars as pl
 
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.store import older
-from diet2vec_assets.store.builds import VECTOR, Build, merged_key_types
+from diet2vec_assets.store.builds import VECTOR, Build, KeyFacts, merged_key_types
 from diet2vec_assets.store.database import connect, identifier
 from diet2vec_assets.store.names import BUILDS, CATALOGUE, CATALOGUE_LOG
 from diet2vec_assets.store.outputs import OWNER_ONLY_FILE
@@ -30,7 +30,7 @@ log = logging.getLogger("diet2vec")
 
 def integer_keys(builds: Mapping[str, Build]) -> list[str]:
     """Keys are stored as text. These came in as integers, so they go out as integers."""
-    types = merged_key_types(build.facts.get("integer_keys", {}) for build in builds.values())
+    types = merged_key_types(KeyFacts.of(build).integer_keys for build in builds.values())
     return [key for key, is_integer in types.items() if is_integer]
 
 
@@ -40,7 +40,7 @@ def with_input_keys(rows: pl.DataFrame, builds: Mapping[str, Build]) -> pl.DataF
 
 def view_queries(builds: Mapping[str, Build]) -> dict[str, str]:
     integers = integer_keys(builds)
-    unused = {key for build in builds.values() for key in build.facts.get("unused_keys", [])}
+    unused = {key for build in builds.values() for key in KeyFacts.of(build).unused_keys}
     files: dict[str, list[Path]] = {}
     for build in builds.values():
         for table in build.shards:

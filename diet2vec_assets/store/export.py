@@ -1,6 +1,7 @@
 """Copy the published tables out of a home."""
 
 import logging
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,7 +14,7 @@ from diet2vec_assets.store import codebook, outputs, stata, word2vec
 from diet2vec_assets.store.builds import digest
 from diet2vec_assets.store.columns import Column, columns_of, flattened, select, table_names
 from diet2vec_assets.store.database import check_path, identifier, literal
-from diet2vec_assets.store.home import Home
+from diet2vec_assets.store.home import Home, HomePath
 from diet2vec_assets.store.names import CATALOGUE
 
 FORMATS = ("parquet", "csv", "dta", "duckdb")
@@ -28,28 +29,35 @@ HARMLESS_ID = r"[-+@][\w.@-]*"
 log = logging.getLogger("diet2vec")
 
 
-def export(home: Home, folder: Path, file_format: str, *, vectors: bool = False) -> list[Path]:
+def export(
+    folder: str | os.PathLike[str],
+    file_format: str = "parquet",
+    *,
+    vectors: bool = False,
+    home: HomePath = None,
+) -> list[Path]:
     """Write one file a table, or one standalone database. No file is left half written."""
+    store, folder = Home(home), Path(folder)
     if file_format not in FORMATS:
         raise Refusal(f"There is no format {file_format!r}. Choose from: {', '.join(FORMATS)}.")
     if file_format == "duckdb":
         check_path(folder)
-    builds = home.published()
-    with home.connect(builds) as connection:
+    builds = store.published()
+    with store.connect(builds) as connection:
         tables = [
             table
             for table in table_names(connection)
             if table not in RAW_TABLES and (vectors or not table.endswith("_vectors"))
         ]
         names = [CATALOGUE] if file_format == "duckdb" else [f"{t}.{file_format}" for t in tables]
-        outputs.check_folder(folder, outputs.EXPORT, [*names, f"{CODEBOOK}.csv"], home.inputs())
+        outputs.check_folder(folder, outputs.EXPORT, [*names, f"{CODEBOOK}.csv"], store.inputs())
 
         def fill(drafts: Path) -> None:
             _write_tables(connection, tables, drafts, file_format)
             if vectors:
                 word2vec.write(connection, builds, drafts)
 
-        origin = digest({name: build.version for name, build in builds.items()})
+        origin = digest([build.folder.name for build in builds.values()])
         endings = (f".{file_format}", word2vec.SUFFIX)
         return outputs.write_folder(folder, outputs.EXPORT, fill, origin, endings)
 

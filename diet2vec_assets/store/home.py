@@ -9,18 +9,22 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 from urllib.parse import unquote
 
 import duckdb
 from filelock import FileLock, Timeout
 
 from diet2vec_assets.errors import Refusal
+from diet2vec_assets.settings import Settings
 from diet2vec_assets.store import names
-from diet2vec_assets.store.builds import FILES, MANIFEST, Build, digest
+from diet2vec_assets.store.builds import MANIFEST, Build, digest
 from diet2vec_assets.store.catalogue import create_views, has_users_work, replace_catalogue
 from diet2vec_assets.store.database import connect
+from diet2vec_assets.store.forgotten import Forgotten
 from diet2vec_assets.store.outputs import OWNER_ONLY_FILE, OWNER_ONLY_FOLDER
+
+HomePath: TypeAlias = str | os.PathLike[str] | None
 
 FORMAT = 1
 DAGSTER_SETTINGS = """\
@@ -44,7 +48,7 @@ class State:
 
     format: int = FORMAT
     settings: dict[str, Any] = field(default_factory=dict)
-    latest: dict[str, str] = field(default_factory=dict)
+    latest: dict[str, str] = field(default_factory=dict)  # a feature that is here is kept fresh
     published: dict[str, str] = field(default_factory=dict)  # the last consistent `latest`
     retired: dict[str, str] = field(default_factory=dict)  # kept for notebooks that are still open
     last_word_ids: dict[str, int] = field(default_factory=dict)  # outlives the models
@@ -57,8 +61,8 @@ class Busy(Refusal):
 
 
 class Home:
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path).expanduser().resolve()
+    def __init__(self, path: HomePath = None) -> None:
+        self.path = Path(names.default_home() if path is None else path).expanduser().resolve()
         self.builds_folder = self.path / names.BUILDS
         self.scratch_folder = self.path / names.SCRATCH
         self.dagster_folder = self.path / names.DAGSTER
@@ -73,7 +77,18 @@ class Home:
         """The `paths`, and any other setting that names a file, such as a table of food groups."""
         settings = self.state().settings
         named = (self.path / value for value in settings.values() if isinstance(value, str))
-        return [*(self.path / p for p in settings.get("paths", [])), *filter(os.path.isfile, named)]
+        paths = [
+            *(self.path / p for p in settings.get("paths", [])),
+            *filter(os.path.isfile, named),
+        ]
+        return [path for path in paths if not names.is_frame(path)]
+
+    def settings(self) -> Settings:
+        return Settings().changed(self.state().settings)
+
+    def forgotten(self) -> Forgotten:
+        state = self.state()
+        return Forgotten(state.salt, tuple(state.forgotten))
 
     def state(self) -> State:
         if not os.path.lexists(self._state_file):
@@ -125,12 +140,12 @@ class Home:
         """The hashes of the files with this name in the stored builds."""
         state = self.state()
         sets = (self.load(folders) for folders in (state.latest, state.published, state.retired))
-        files = (build.facts.get(FILES, {}) for builds in sets for build in builds.values())
+        files = (build.attached for builds in sets for build in builds.values())
         return {hashes[name] for hashes in files if name in hashes}
 
     def take_in(self, build: Build) -> Build:
         """Move a finished draft among the builds."""
-        name = f"{build.asset}-{digest(build.version, build.recipe, build.inputs, build.built_at)}"
+        name = f"{build.asset}-{digest(build.version, build.inputs, build.built_at)}"
         (build.folder / MANIFEST).write_text(build.manifest(), "utf-8")
         return replace(build, folder=build.folder.rename(self.builds_folder / name))
 
@@ -192,7 +207,7 @@ class Home:
             shutil.rmtree(folder, ignore_errors=True)
 
     def clean(self) -> None:
-        """Remove the builds that no state names, and whatever a killed run left."""
+        """Remove the builds and frames that the state lacks, and whatever a killed run left."""
         state = self.state()
         kept = {*state.latest.values(), *state.published.values(), *state.retired.values()}
         for folder, name in ((self.builds_folder, BUILD_NAME), (self.scratch_folder, SCRATCH_NAME)):
@@ -200,6 +215,9 @@ class Home:
                 is_ours = name.fullmatch(path.name) and path.is_dir() and not path.is_symlink()
                 if is_ours and path.name not in kept:
                     shutil.rmtree(path)
+        for frame in filter(names.is_frame, self.builds_folder.iterdir()):
+            if frame.name not in json.dumps(state.settings):
+                frame.unlink()
 
     def _stamp(self, state: State) -> str:
         return digest(str(self.path), state.published)
@@ -231,7 +249,7 @@ class Home:
     def published(self) -> dict[str, Build]:
         self.repair()
         builds = self.load(self.state().published)
-        if not builds:
+        if "foods" not in builds:
             raise Refusal(f"Nothing is built in {self.path} yet. Start with `diet2vec run`.")
         return builds
 

@@ -9,7 +9,7 @@ from diet2vec_assets.pipeline.run import run
 from diet2vec_assets.pipeline.session import open_session
 from diet2vec_assets.pipeline.status import status
 from diet2vec_assets.stages import HIERARCHY
-from diet2vec_assets.stages.runner import run_stages
+from diet2vec_assets.stages.runner import run_assets
 from diet2vec_assets.store.home import Home
 
 MODELS = [name for name in CORE if STAGES[name].trained]
@@ -63,7 +63,7 @@ def test_a_new_month_is_encoded_under_the_frozen_models_and_no_old_meal_is(small
     assert months(small) == {"2024-01": 120, "2024-02": 144, "2024-03": 120}
     given = {name: outcome.builds[name] for name in [*MODELS, "entries", "food_tables"]}
     stages = [stage for stage in HIERARCHY if not stage.files]
-    afresh = run_stages(stages, build(small).context, given, tmp_path)
+    afresh = run_assets(stages, build(small).context, given, tmp_path)
     for name in ("food_words", "meal_words", "diet_words"):
         rows = [b[name].scan(name).select(pl.exclude("^_.*$")) for b in (afresh, outcome.builds)]
         assert set(rows[0].collect().rows()) == set(rows[1].collect().rows())

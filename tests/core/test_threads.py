@@ -19,12 +19,12 @@ import json, os, pathlib, sys
 os.cpu_count = lambda: 16
 from diet2vec_assets.pipeline.graph import STAGES
 from diet2vec_assets.pipeline.session import remembered_settings
-from diet2vec_assets.stages.runner import run_stage
-from diet2vec_assets.stages.stage import Context
+from diet2vec_assets.stages.runner import run_asset
+from diet2vec_assets.stages.asset import Context
 from diet2vec_assets.store.home import Home
 home, folder = Home(sys.argv[1]), pathlib.Path(sys.argv[2])
 given = Context(remembered_settings(home)), home.published(), folder
-print(json.dumps({name: run_stage(STAGES[name], *given).facts for name in sys.argv[3:]}))
+print(json.dumps({name: run_asset(STAGES[name], *given).facts for name in sys.argv[3:]}))
 """
 
 

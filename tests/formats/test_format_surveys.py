@@ -9,8 +9,8 @@ from diet2vec_assets.settings import Settings
 from diet2vec_assets.sources import transport
 from diet2vec_assets.sources.inventory import take_inventory
 from diet2vec_assets.stages import INPUTS
-from diet2vec_assets.stages.runner import run_stages
-from diet2vec_assets.stages.stage import Context
+from diet2vec_assets.stages.runner import run_assets
+from diet2vec_assets.stages.asset import Context
 
 
 def write_xpt(path, **columns):
@@ -55,7 +55,7 @@ def write_cycle(folder, name, first, food, days=(1, 2), suffix=""):
 def users_of(folder, scratch):
     context = Context(Settings(), inventory=lambda: take_inventory([folder], Settings()))
     stages = [stage for stage in INPUTS if stage.name == "users"]
-    return run_stages(stages, context, {}, scratch)["users"].read("users")
+    return run_assets(stages, context, {}, scratch)["users"].read("users")
 
 
 def test_nhanes_entries(tmp_path, load, cli, monkeypatch):

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from diet2vec_assets.errors import Refusal
 from diet2vec_assets.sources.demo.diary import log
 from diet2vec_assets.sources.demo.eating import eat
 from diet2vec_assets.sources.demo.menu import NUTRIENTS, SLOTS, read_menu
@@ -24,8 +25,13 @@ The food catalogue is model-written and approximate, and is not for nutritional 
 """
 
 
-def write_demo(folder: Path, *, people: int = 600, seed: int = 0) -> list[Path]:
+def write_demo(folder: outputs.PathLike, *, people: int = 600, seed: int = 0) -> list[Path]:
     """Write simulated diaries in the plain layout. Equal arguments give equal bytes."""
+    if people < 1 or seed < 0:
+        raise Refusal("The demo needs at least one person, and a seed of 0 or more.")
+    # Beside other tables, the simulated people would be read as part of the same diary.
+    if any(path.name not in FILES for path in Path(folder).expanduser().glob("[!.]*")):
+        raise Refusal("This folder is not empty.", str(folder))
     outputs.check_folder(folder, outputs.DEMO, FILES)
     return outputs.write_folder(folder, outputs.DEMO, partial(fill, people=people, seed=seed))
 

@@ -1,5 +1,6 @@
 """What an asset declares about itself, and what its function is given."""
 
+import inspect
 import logging
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -8,8 +9,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
+from diet2vec_assets.layout import LEVELS
 from diet2vec_assets.settings import Settings
-from diet2vec_assets.store.builds import Build, Draft
+from diet2vec_assets.store.builds import Build, Draft, Report
 from diet2vec_assets.store.forgotten import Forgotten
 from diet2vec_assets.threads import in_threads
 
@@ -20,28 +22,54 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 Mapper: TypeAlias = Callable[[Callable[[Any], Any], Sequence[Any]], Iterator[Any]]
 
+INPUT = "input"  # the group of the assets that prepare the data for the three levels
 SECONDS_BETWEEN_PROGRESS = 5
 
 log = logging.getLogger("diet2vec")
 
 
-@dataclass(frozen=True)
-class Stage:
-    """One asset. Its function is named, not imported, so that listing the graph costs nothing."""
+@dataclass(frozen=True, eq=False)
+class Asset:
+    """Made by `@asset`, from a function that has the asset's name and describes its tables."""
 
-    name: str
-    function: str  # "module:function" under the package; it takes a Step and returns a Report
-    description: str
+    function: "Callable[[Step], Report]"
     group: str
     inputs: tuple[str, ...] = ()  # if one of these is skipped, so is this asset
     optional: tuple[str, ...] = ()  # inputs that it uses when they are there
     settings: tuple[str, ...] = ()
-    files: tuple[str, ...] = ()  # those of its settings that hold paths
-    checks: tuple[str, ...] = ()  # warnings
-    blocking: tuple[str, ...] = ()  # checks that stop the run and store nothing
-    trained: bool = False  # stays frozen when the data changes
-    by_default: bool = True  # part of a plain `diet2vec run`
+    checks: Mapping[str, str] = field(default_factory=dict)  # warnings, with their descriptions
+    blocking: Mapping[str, str] = field(default_factory=dict)  # checks that stop it being stored
+    trained: bool = False  # a model, which stays frozen when the data changes
+    always: bool = False  # a feature's asset that every run builds, unasked
     revision: int = 1  # raise it when a change in the code changes the result
+    shows_names: bool = False  # of words, so that renaming one makes it stale
+    relabel: "Callable[[Step], Report] | None" = None  # then runs in place of the function
+    page: str = ""  # an attached file, of which the home's folder gets a copy
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @property
+    def description(self) -> str:
+        return inspect.getdoc(self.function) or ""
+
+    @property
+    def in_hierarchy(self) -> bool:
+        return self.group in (INPUT, *LEVELS)
+
+    @property
+    def reads_input(self) -> bool:
+        return "paths" in self.settings
+
+    @property
+    def parents(self) -> tuple[str, ...]:
+        return (*self.inputs, *self.optional)
+
+
+def asset(group: str, **options: Any) -> Callable[["Callable[[Step], Report]"], Asset]:
+    """Declare an asset. The options are the fields of `Asset`."""
+    return lambda function: Asset(function, group, **options)
 
 
 def _no_files() -> "Inventory":

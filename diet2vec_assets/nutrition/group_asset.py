@@ -5,15 +5,28 @@ import polars as pl
 from diet2vec_assets.layout import MACROS
 from diet2vec_assets.nutrition import grouping
 from diet2vec_assets.nutrition.composition import COMPOSITION, FEATURES, GROUP, composition
+from diet2vec_assets.stages.asset import Step, asset
 from diet2vec_assets.stages.foods import NUMBER
-from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Check, Report
 
 EXAMPLES = 5
 TOO_FEW = "Too few foods have carbohydrate, fat and protein, in amounts that differ."
 
 
-def build(step: Step) -> Report:
+@asset(
+    "nutrition",
+    inputs=("foods",),
+    settings=("nutrient_groups", "missing_nutrients", "seed"),
+    checks={
+        "most_are_grouped": "Over half of the foods have the macronutrients that a group needs."
+    },
+    revision=2,
+)
+def nutrient_groups(step: Step) -> Report:
+    """One row a nutrient group.
+
+    `nutrient_group_members` has one row a food, and `nutrient_group_curves` one for each k tried.
+    """
     foods, settings, draft = step["foods"], step.settings, step.draft
     table = foods.scan("foods")
     if settings.missing_nutrients == "zero":

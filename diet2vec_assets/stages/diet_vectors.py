@@ -7,10 +7,11 @@ from scipy import sparse
 from diet2vec_assets.hierarchy.arrays import Sparse, flatten, offsets
 from diet2vec_assets.hierarchy.diets import DietEncoder, Diets
 from diet2vec_assets.stages import shared, vectors
+from diet2vec_assets.stages.asset import Step, asset
 from diet2vec_assets.stages.centroids import load_vocabulary
 from diet2vec_assets.stages.diets import AVERAGE_MEAL, FOOD_SHARES
+from diet2vec_assets.stages.facts import DietFacts
 from diet2vec_assets.stages.shards import sample
-from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Build, Report, digest
 
 MOST_PEOPLE_SAMPLED = 40_000
@@ -24,7 +25,7 @@ def meal_word_bags(rows: pl.DataFrame, values: str, diets: Build) -> Sparse:
     """People by meal centroids, holding their `_counts` or `_weights`."""
     data = flatten(rows[values]).to_numpy().astype(np.float32)
     indexes = flatten(rows["_centroids"]).to_numpy().copy()
-    shape = (len(rows), diets.facts["meal_words"])
+    shape = (len(rows), DietFacts.of(diets).meal_words)
     return sparse.csr_array((data, indexes, offsets(rows[values])), shape)
 
 
@@ -37,7 +38,9 @@ def _as_diets(rows: pl.DataFrame, diets: Build) -> Diets:
     )
 
 
-def train_encoder(step: Step) -> Report:
+@asset("diet", inputs=("diets", "meal_centroids"), settings=("diet_size", "seed"), trained=True)
+def diet_encoder(step: Step) -> Report:
+    """A vector for each meal word, learned by DBOW from the people who eat it."""
     settings, diets = step.settings, step["diets"]
     rows = sample(diets, "diets", MOST_PEOPLE_SAMPLED, settings.seed)
     rows = rows.filter(pl.col("_centroids").list.len() > 0)
@@ -46,11 +49,13 @@ def train_encoder(step: Step) -> Report:
         _as_diets(rows, diets), centroids, settings.diet_size, settings.seed
     )
     step.draft.save_model(vars(encoder))
-    seen = flatten(rows["_centroids"]).n_unique() / diets.facts["meal_words"]
+    seen = flatten(rows["_centroids"]).n_unique() / DietFacts.of(diets).meal_words
     return Report(figures={"people_sampled": len(rows), "share_of_meal_words_seen": seen})
 
 
-def encode(step: Step) -> Report:
+@vectors.vectors_asset("diet", inputs=("diets", "diet_encoder"))
+def diet_vectors(step: Step) -> Report:
+    """One row a person, with their diet's vector."""
     step.each(_encode_shard, step["diets"].shards["diets"])
     return vectors.conclude(step, "diets")
 

@@ -7,44 +7,44 @@ from diet2vec_assets.hierarchy.arrays import NO_WORD, Sparse, membership
 from diet2vec_assets.hierarchy.naming import meal_name_choices, top_members, unique_names
 from diet2vec_assets.layout import SLOTS, STORED_NUTRIENTS
 from diet2vec_assets.stages import words
+from diet2vec_assets.stages.asset import Step
 from diet2vec_assets.stages.centroids import load_vocabulary
-from diet2vec_assets.stages.meal_level import food_word_sets
+from diet2vec_assets.stages.meal_vectors import food_word_sets
 from diet2vec_assets.stages.meals import is_complete
-from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Report
 from diet2vec_assets.threads import in_threads
 
 
-def assign_and_describe(step: Step) -> Report:
+def _named(step: Step, profiles: pl.DataFrame) -> pl.DataFrame:
+    short, full = words.names_of(step["food_words"], profiles["top_food_words"])
+    choices = [*map(meal_name_choices, short, full, profiles["top_shares"].to_list())]
+    return profiles.with_columns(
+        name=pl.Series(unique_names(choices, profiles["size"].to_numpy())),
+        _short=pl.Series([names[0].split(" + ")[0] for names in choices]),
+        top_foods=pl.Series(full, dtype=pl.List(pl.String)),
+    )
+
+
+@words.words_asset("meal", _named, inputs=("meals", "food_words"))
+def meal_words(step: Step) -> Report:
+    """One row a meal, with its word. `meal_word_profiles` describes each word."""
     words.assign(step)
     counted = step.each(_count_shard, step["meals"].shards["meals"])
     totals = pl.from_numpy(np.sum([sums for _, sums in counted], 0), [*_summed()], orient="row")
-    sizes = totals["size"].to_numpy()
-    top = top_members(_total([foods for foods, _ in counted]), sizes)
-    foods = step["food_words"].read("food_word_profiles")
-    ids, short, full = (foods[column].to_list() for column in ("word", "_short", "name"))
-    members = top["members"].to_list()
-    choices = [
-        meal_name_choices([short[i] for i in found], [full[i] for i in found], shares)
-        for found, shares in zip(members, top["shares"].to_list(), strict=True)
-    ]
+    top = top_members(_total([foods for foods, _ in counted]), totals["size"].to_numpy())
     commonest = pl.concat_list(SLOTS).list.arg_max().replace_strict(dict(enumerate(SLOTS)))
     profiles = totals.select(
-        name=pl.Series(unique_names(choices, sizes)),
-        _short=pl.Series([names[0].split(" + ")[0] for names in choices]),
         size=pl.col("size").cast(pl.Int64),
         slot=pl.when(pl.sum_horizontal(SLOTS) > 0).then(commonest),
-        top_food_words=pl.Series(
-            [[ids[i] for i in row] for row in members], dtype=pl.List(pl.Int32)
-        ),
-        top_foods=pl.Series([[full[i] for i in row] for row in members], dtype=pl.List(pl.String)),
+        top_food_words=words.ids_of(step["food_words"], top["members"]),
+        top_foods=None,  # named below
         top_shares=top["shares"],
         **{
             name: (pl.col(name) / pl.col(f"with_{name}")).fill_nan(None).cast(pl.Float32)
             for name in STORED_NUTRIENTS
         },
     )
-    return words.conclude(step, profiles, "top_foods")
+    return words.conclude(step, _named(step, profiles))
 
 
 def _total(counts: list[Sparse]) -> Sparse:

@@ -14,15 +14,27 @@ from diet2vec_assets.hierarchy.naming import (
 )
 from diet2vec_assets.layout import RATIOS, STORED_NUTRIENTS
 from diet2vec_assets.stages import words
+from diet2vec_assets.stages.asset import Step
 from diet2vec_assets.stages.centroids import load_vocabulary
-from diet2vec_assets.stages.diet_level import meal_word_bags
-from diet2vec_assets.stages.stage import Step
+from diet2vec_assets.stages.diet_vectors import meal_word_bags
 from diet2vec_assets.store.builds import Report
 
 AVERAGED = (*RATIOS, *STORED_NUTRIENTS)
 
 
-def assign_and_describe(step: Step) -> Report:
+def _named(step: Step, profiles: pl.DataFrame) -> pl.DataFrame:
+    short, full = words.names_of(step["meal_words"], profiles["top_meal_words"])
+    choices = [*map(diet_name_choices, short, profiles["_share_label"])]
+    return profiles.with_columns(
+        name=pl.Series(unique_names(choices, profiles["size"].to_numpy())),
+        _short=pl.Series([names[0] for names in choices]),
+        top_meals=pl.Series(full, dtype=pl.List(pl.String)),
+    )
+
+
+@words.words_asset("diet", _named, inputs=("diets", "meal_words"))
+def diet_words(step: Step) -> Report:
+    """One row a person, with their word. `diet_word_profiles` describes each word."""
     words.assign(step)
     count, diets = len(load_vocabulary(step["diet_centroids"])), step["diets"]
     parts, habits = [], []
@@ -46,24 +58,11 @@ def assign_and_describe(step: Step) -> Report:
         .join(figures, on="_centroid", how="left", maintain_order="left")
         .select(pl.col("size").fill_null(0), pl.col(AVERAGED).cast(pl.Float32))
     )
-    sizes = figures["size"].to_numpy()
-    top = top_members(sum(habits), sizes)
-    meals = step["meal_words"].read("meal_word_profiles")
-    ids, short, full = (meals[column].to_list() for column in ("word", "_short", "name"))
-    found = top["members"].to_list()
-    choices = [
-        diet_name_choices([short[i] for i in row], share_label(deviations))
-        for row, deviations in zip(found, share_deviations(figures, people), strict=True)
-    ]
-    profiles = pl.DataFrame(
-        {
-            "name": unique_names(choices, sizes),
-            "_short": [names[0] for names in choices],
-            "top_meal_words": pl.Series(
-                [[ids[i] for i in r] for r in found], dtype=pl.List(pl.Int32)
-            ),
-            "top_meals": pl.Series([[full[i] for i in r] for r in found], dtype=pl.List(pl.String)),
-            "top_shares": top["shares"],
-        }
+    top = top_members(sum(habits), figures["size"].to_numpy())
+    profiles = top.select(
+        top_meal_words=words.ids_of(step["meal_words"], top["members"]),
+        top_meals=None,  # named below
+        top_shares="shares",
+        _share_label=pl.Series([*map(share_label, share_deviations(figures, people))]),
     )
-    return words.conclude(step, profiles.hstack(figures), "top_meals")
+    return words.conclude(step, _named(step, profiles.hstack(figures)))

@@ -11,9 +11,10 @@ from diet2vec_assets.hierarchy.foods import PER_CALORIE
 from diet2vec_assets.hierarchy.naming import TOP, unique_names
 from diet2vec_assets.layout import STORED_NUTRIENTS
 from diet2vec_assets.stages import words
+from diet2vec_assets.stages.asset import Step
 from diet2vec_assets.stages.centroids import load_vocabulary
+from diet2vec_assets.stages.facts import FoodFacts
 from diet2vec_assets.stages.foods import NUMBER
-from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Build, Report
 from diet2vec_assets.threads import in_threads
 
@@ -22,14 +23,20 @@ SERVING = ("serving_g", *STORED_NUTRIENTS)
 
 def times_logged(foods: Build, meals: Build | None) -> Ints:
     """By food number. The last place counts the entries without a food."""
-    counts = np.zeros(foods.facts["numbers"] + 1, np.int64)
+    counts = np.zeros(FoodFacts.of(foods).numbers + 1, np.int64)
     if meals is not None:
         for uses in in_threads(partial(meals.read, "_uses"), [*meals.shards["_uses"]]):
             counts[uses[NUMBER].to_numpy()] += uses["uses"].to_numpy()
     return counts
 
 
-def assign_and_describe(step: Step) -> Report:
+def _named(step: Step, profiles: pl.DataFrame) -> pl.DataFrame:
+    return profiles.with_columns(name="_automatic_name", _short="_automatic_short")
+
+
+@words.words_asset("food", _named, inputs=("foods",), optional=("meals",))
+def food_words(step: Step) -> Report:
+    """One row a food, with its word. `food_word_profiles` describes each word."""
     words.assign(step)
     vocabulary = load_vocabulary(step["food_centroids"])
     logged = times_logged(step["foods"], step.inputs.get("meals"))
@@ -57,7 +64,7 @@ def assign_and_describe(step: Step) -> Report:
         pl.when(pl.col(name).is_not_null()).then(pl.Series(values)).alias(f"{name}_deviation")
         for name, values in zip(PER_CALORIE, deviations.T, strict=True)
     )
-    return words.conclude(step, _named(profiles, members).drop("_centroid"), "top_foods")
+    return words.conclude(step, _named(step, _described(profiles, members).drop("_centroid")))
 
 
 def _read_members(step: Step, logged: Ints, shard: str) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -85,7 +92,7 @@ def _most_eaten(foods: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(weight=(pl.col("entries") + 1) ** 0.75)
 
 
-def _named(profiles: pl.DataFrame, members: pl.DataFrame) -> pl.DataFrame:
+def _described(profiles: pl.DataFrame, members: pl.DataFrame) -> pl.DataFrame:
     choices, terms = food_names.describe(members, len(profiles))
     for word, row in enumerate(profiles.iter_rows(named=True)):
         traits = _traits(row)
@@ -95,8 +102,8 @@ def _named(profiles: pl.DataFrame, members: pl.DataFrame) -> pl.DataFrame:
         choices[word] = [short, *names, *(f"{names[0]}, {trait}" for trait in traits)]
     priority = (profiles["entries"] + profiles["size"]).to_numpy()
     return profiles.select(
-        name=pl.Series(unique_names([names for _, *names in choices], priority)),
-        _short=pl.Series([short for short, *_ in choices]),
+        _automatic_name=pl.Series(unique_names([names for _, *names in choices], priority)),
+        _automatic_short=pl.Series([short for short, *_ in choices]),
         top_terms=pl.Series(terms, dtype=pl.List(pl.String)),
     ).hstack(profiles)
 

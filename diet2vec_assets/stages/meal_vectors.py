@@ -9,11 +9,13 @@ from diet2vec_assets.hierarchy.arrays import NO_WORD, Ints, Sparse, flatten, mem
 from diet2vec_assets.hierarchy.diets import meal_weights
 from diet2vec_assets.hierarchy.meals import MealEncoder
 from diet2vec_assets.layout import MEAL_KEY
+from diet2vec_assets.settings import MEAL_MODEL_SETTINGS
 from diet2vec_assets.stages import shared, vectors
+from diet2vec_assets.stages.asset import Step, asset
 from diet2vec_assets.stages.centroids import load_vocabulary
+from diet2vec_assets.stages.facts import WordFacts
 from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.stages.shards import sample
-from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Build, Report, digest
 
 
@@ -33,10 +35,17 @@ def centroid_of_food(food_words: Build) -> Ints:
 def food_word_sets(foods: pl.Series, food_words: Build) -> Sparse:
     """Meals by food centroids, from each meal's list of food numbers."""
     centroids = shared.once(centroid_of_food, food_words)[flatten(foods).to_numpy()]
-    return bags.word_sets(offsets(foods), centroids, food_words.facts["words"])
+    return bags.word_sets(offsets(foods), centroids, WordFacts.of(food_words).words)
 
 
-def train_encoder(step: Step) -> Report:
+@asset(
+    "meal",
+    inputs=("meals", "food_words", "food_centroids"),
+    settings=("meal_size", *MEAL_MODEL_SETTINGS),
+    trained=True,
+)
+def meal_encoder(step: Step) -> Report:
+    """A vector for each food word, learned by DBOW from the meals that hold it."""
     settings, centroids = step.settings, load_vocabulary(step["food_centroids"]).centroids
     tokens = bags.sample_tokens(len(centroids))
     meals = sample(step["meals"], "meals", tokens, settings.seed, ["_foods"])
@@ -50,7 +59,9 @@ def train_encoder(step: Step) -> Report:
     return Report(figures={"meals_sampled": sets.shape[0], "share_of_food_words_seen": seen})
 
 
-def encode(step: Step) -> Report:
+@vectors.vectors_asset("meal", inputs=("meals", "food_words", "meal_encoder"))
+def meal_vectors(step: Step) -> Report:
+    """One row a meal, with its vector."""
     step.each(_encode_shard, step["meals"].shards["meals"])
     return vectors.conclude(step, "meals")
 

@@ -7,10 +7,11 @@ from diet2vec_assets.hierarchy import foods
 from diet2vec_assets.hierarchy.foods import PER_CALORIE, FoodEncoder
 from diet2vec_assets.hierarchy.terms import QUICK_ADD
 from diet2vec_assets.layout import NUTRIENTS
+from diet2vec_assets.settings import FOOD_MODEL_SETTINGS
 from diet2vec_assets.stages import shared, vectors
+from diet2vec_assets.stages.asset import Step, asset
 from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.stages.shards import sample
-from diet2vec_assets.stages.stage import Step
 from diet2vec_assets.store.builds import Build, Report, digest
 
 FEATURES = ("food_name", *NUTRIENTS)
@@ -24,7 +25,9 @@ def _is_quick_add(rows: pl.DataFrame) -> pl.Series:
     return rows["food_name"].str.contains(QUICK_ADD).fill_null(False)
 
 
-def train_encoder(step: Step) -> Report:
+@asset("food", inputs=("foods",), settings=("name_size", *FOOD_MODEL_SETTINGS), trained=True)
+def food_encoder(step: Step) -> Report:
+    """word2vec over food names, and each dimension's median and median deviation."""
     settings, size = step.settings, foods.sample_size(step["foods"].total("foods"))
     rows = sample(step["foods"], "foods", size, settings.seed, FEATURES)
     encoder = FoodEncoder.train(
@@ -42,7 +45,9 @@ def train_encoder(step: Step) -> Report:
     )
 
 
-def encode(step: Step) -> Report:
+@vectors.vectors_asset("food", inputs=("foods", "food_encoder"))
+def food_vectors(step: Step) -> Report:
+    """One row a food, with its vector."""
     step.each(_encode_shard, step["foods"].shards["foods"])
     return vectors.conclude(step, "foods")
 

@@ -1,0 +1,15 @@
+"""Where a home's data came from."""
+
+from collections.abc import Mapping
+
+from diet2vec_assets.store.builds import Build
+
+
+def is_simulated(builds: Mapping[str, Build]) -> bool:
+    """Whether this is the demo, be it a new home's own or the files of `diet2vec demo`."""
+    if "entries" in builds and builds["entries"].made_with.settings.get("paths") == []:
+        return True
+    users = builds.get("users")
+    if users is None or users.report.skipped or not users.is_whole():
+        return False
+    return "simulated_way_of_eating" in users.scan("users").collect_schema()

@@ -1,0 +1,9 @@
+"""This feature's assets, in an order in which they can be built."""
+
+from diet2vec_assets.evidence.contest import method_comparison
+from diet2vec_assets.evidence.flow import flow
+from diet2vec_assets.evidence.methods import methods
+from diet2vec_assets.evidence.population import diet_prevalence
+from diet2vec_assets.evidence.validity import diet_stability, diet_word_counts
+
+ASSETS = [flow, diet_prevalence, diet_stability, diet_word_counts, method_comparison, methods]

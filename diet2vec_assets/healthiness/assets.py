@@ -1,0 +1,7 @@
+"""This feature's assets, in an order in which they can be built."""
+
+from diet2vec_assets.healthiness.levels import food_healthiness, meal_word_healthiness
+from diet2vec_assets.healthiness.scorer import healthiness_model
+from diet2vec_assets.healthiness.study.asset import healthiness_study
+
+ASSETS = [healthiness_model, healthiness_study, food_healthiness, meal_word_healthiness]
