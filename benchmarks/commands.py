@@ -63,7 +63,7 @@ def cases(home: str, folder: Path, slow: bool):
     if slow:
         if paths := Home(home).state().settings["paths"]:
             yield ["check", *(Path(home, path) for path in paths)], None
-        yield ["export", folder / "out"], partial(export, Home(home), folder / "out", "parquet")
+        yield ["export", folder / "out"], partial(export, folder / "out", home=home)
         yield ["outcomes"], partial(outcome_scores, home)
         yield ["messages", user], partial(support_messages, home, users=[user])
         yield ["evidence"], partial(evidence, home)

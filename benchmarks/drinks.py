@@ -9,7 +9,7 @@ import argparse
 
 import polars as pl
 
-from diet2vec_assets.healthiness.drinks import is_drink
+from diet2vec_assets.foods.drinks import is_drink
 from diet2vec_assets.store.home import Home
 
 WWEIA_DRINKS = (

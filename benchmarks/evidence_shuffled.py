@@ -10,9 +10,8 @@ from pathlib import Path
 
 import polars as pl
 
+from diet2vec_assets import run
 from diet2vec_assets.layout import MEAL_KEY
-from diet2vec_assets.pipeline.run import run
-from diet2vec_assets.pipeline.session import ensure
 from diet2vec_assets.store.home import Home
 
 
@@ -38,9 +37,9 @@ def main():
     )
     foods.write_parquet(folder / "foods.parquet")
     run(options.scratch / "home", {"paths": [str(folder)]})
-    build = ensure(Home(options.scratch / "home"), "diet_word_counts")["diet_word_counts"]
+    build = run(options.scratch / "home", select="diet_word_counts").builds["diet_word_counts"]
     print(build.read("diet_word_counts").select("words", "^.*borderline$", "separated").rows())
-    print(build.facts["finding"])
+    print(build.stored_facts["finding"])
 
 
 if __name__ == "__main__":

@@ -13,10 +13,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from diet2vec_assets import run
 from diet2vec_assets.outcomes import api, columns
 from diet2vec_assets.outcomes.model import targets
 from diet2vec_assets.outcomes.validation import compare
-from diet2vec_assets.pipeline.run import run
 from diet2vec_assets.sources.demo import write_demo
 from diet2vec_assets.stages.vectors import matrix
 from diet2vec_assets.store.home import Home

@@ -15,9 +15,9 @@ import polars as pl
 
 from diet2vec_assets.layout import KEYS
 from diet2vec_assets.settings import Settings
-from diet2vec_assets.stages import HIERARCHY
-from diet2vec_assets.stages.runner import run_stages
-from diet2vec_assets.stages.stage import Context
+from diet2vec_assets.stages.asset import Context
+from diet2vec_assets.stages.assets import HIERARCHY
+from diet2vec_assets.stages.runner import run_assets
 from diet2vec_assets.store.builds import Build
 from diet2vec_assets.store.home import Home
 
@@ -63,9 +63,9 @@ def main(source: Path, folder: Path, counts: list[str]) -> None:
     builds = home.published()
     reused = builds["meal_vectors"].report.figures["reused"]
     print(f"Old meals encoded again: {len(old['meal']) - reused}")
-    frozen = {stage.name: builds[stage.name] for stage in HIERARCHY if stage.trained or stage.files}
+    frozen = {a.name: builds[a.name] for a in HIERARCHY if a.trained or a.reads_input}
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        afresh = words(run_stages(HIERARCHY, Context(Settings()), frozen, Path(scratch)))
+        afresh = words(run_assets(HIERARCHY, Context(Settings()), frozen, Path(scratch)))
     print("Same words as encoding everything:", share_kept(afresh, words(builds)))
     timed(*run, "--retrain", "--home", home.path)
     print("Ids kept through retraining:", share_kept(old, words(home.published())))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from filelock import FileLock
+from homes import build_without_dagster
 from hypothesis import HealthCheck, settings
 from threadpoolctl import threadpool_limits
 
@@ -58,6 +59,12 @@ def run_command(*arguments):
 def cli():
     """Runs the `diet2vec` command in this process."""
     return run_command
+
+
+@pytest.fixture(scope="session")
+def build():
+    """What `run` does for some assets, without the seconds that Dagster's bookkeeping takes."""
+    return build_without_dagster
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+from diet2vec_assets.errors import Refusal
 from diet2vec_assets.sources.demo import generate, simulate, write_demo
 from diet2vec_assets.sources.demo.menu import NUTRIENTS, read_catalogue, read_menu, read_toml
 from diet2vec_assets.sources.demo.sampling import draw
@@ -61,7 +62,7 @@ def test_one_person_gets_the_plain_layout(tmp_path):
 
 
 def test_a_demo_of_nobody_is_refused(tmp_path):
-    with pytest.raises(ValueError, match="at least 1 person"):
+    with pytest.raises(Refusal, match="at least one person"):
         write_demo(tmp_path, people=0)
 
 

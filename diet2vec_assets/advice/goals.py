@@ -7,7 +7,7 @@ import polars as pl
 
 from diet2vec_assets.advice.roles import A_DAY
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.healthiness.nutrient_score import SCORE_NEEDS, TO_LIMIT
+from diet2vec_assets.foods.nutrient_score import SCORE_NEEDS, TO_LIMIT
 
 FOR = "for_"  # starts the name of a column that describes the food being replaced
 SCORE = "nutrient_score"

@@ -14,7 +14,7 @@ from diet2vec_assets.advice.portions import UNLOGGED, has_too_few_calories, usua
 from diet2vec_assets.advice.roles import Roles, meal_traits, own_traits
 from diet2vec_assets.advice.shelf import DISHES, SHELF, flags, placed, to_arrays, words_of_places
 from diet2vec_assets.advice.tastes import Tastes
-from diet2vec_assets.healthiness.nutrient_score import nutrient_score
+from diet2vec_assets.foods.nutrient_score import nutrient_score
 from diet2vec_assets.hierarchy.arrays import NO_WORD, Floats, Ints
 from diet2vec_assets.layout import DAY_KEY
 from diet2vec_assets.stages import meal_vectors, vectors

@@ -11,7 +11,7 @@ import polars as pl
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
-from diet2vec_assets.hierarchy.terms import TERM, stem
+from diet2vec_assets.foods.terms import TERM, stem
 
 ENOUGH_COVER = 0.5
 MISSPELLED, BEGUN = 0.85, 0.7  # what such a term counts for, beside an exact one

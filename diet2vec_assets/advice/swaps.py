@@ -13,7 +13,7 @@ from diet2vec_assets.advice.people import Person
 from diet2vec_assets.advice.portions import AS_EATEN, as_eaten
 from diet2vec_assets.advice.roles import POPULARITY_GAIN, own_traits
 from diet2vec_assets.advice.shelf import Shelf
-from diet2vec_assets.healthiness.nutrient_score import nutrient_score
+from diet2vec_assets.foods.nutrient_score import nutrient_score
 from diet2vec_assets.hierarchy.arrays import Floats
 from diet2vec_assets.layout import NUTRIENTS
 from diet2vec_assets.stages import vectors

@@ -3,7 +3,7 @@ import os
 import sys
 
 from diet2vec_assets.cli.failures import USE_WSL
-from diet2vec_assets.errors import Refusal
+from diet2vec_assets.errors import Refusal, needs_extra
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,6 +21,8 @@ def main(options: argparse.Namespace) -> None:
 
     if os.name == "nt":  # which cannot replace one process with another
         raise Refusal(f"The UI needs Linux or macOS. {USE_WSL}")
+    with needs_extra("ui"):
+        import dagster_webserver  # noqa: F401
     home = Home(options.home)
     home.repair()
     folder = str(instance_folder(home))

@@ -1,11 +1,9 @@
 """Where a home's data came from."""
 
-from collections.abc import Mapping
-
-from diet2vec_assets.store.builds import Build
+from diet2vec_assets.store.builds import Builds
 
 
-def is_simulated(builds: Mapping[str, Build]) -> bool:
+def is_simulated(builds: Builds) -> bool:
     """Whether this is the demo, be it a new home's own or the files of `diet2vec demo`."""
     if "entries" in builds and builds["entries"].made_with.settings.get("paths") == []:
         return True

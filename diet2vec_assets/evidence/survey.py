@@ -1,8 +1,11 @@
 """Shares and means with design-based errors: Taylor linearisation, by the svy library."""
 
+from functools import partial
 from typing import Any
 
 import polars as pl
+
+from diet2vec_assets.errors import needs_extra
 
 ESTIMATE = {"est": "estimate", "se": "se", "lci": "ci_low", "uci": "ci_high"}
 
@@ -15,24 +18,24 @@ class Survey:
     """
 
     def __init__(self, design: pl.DataFrame) -> None:
-        import svy
+        with needs_extra("evidence"):
+            import svy
 
         # Sampling units are numbered within their stratum, as in NHANES.
         self._rows = design.select(
             pl.col("^weight$"), pl.col("^(stratum|psu)$").rank("dense").cast(pl.Int64)
         )
-        self._design = svy.Design(
+        plan = svy.Design(
             wgt="weight" if "weight" in design else None,
             stratum="stratum" if "stratum" in design else None,
             psu="psu" if "psu" in design else None,
             singleton="center" if "stratum" in design else None,
         )
+        self._sample_of = partial(svy.Sample, design=plan)
 
     def _sample(self, values: pl.Series, groups: pl.Series) -> Any:
-        import svy
-
         rows = pl.DataFrame([values.alias("value"), groups.alias("group"), *self._rows])
-        return svy.Sample(rows, self._design)
+        return self._sample_of(rows)
 
     def means(self, values: pl.Series, groups: pl.Series) -> pl.DataFrame:
         """One row a group (a whole number) that has a value. `people` counts those values."""

@@ -6,14 +6,14 @@ import numpy as np
 import polars as pl
 
 from diet2vec_assets.diary.words import renaming
-from diet2vec_assets.healthiness.declaration import with_pin
-from diet2vec_assets.healthiness.drinks import is_drink, is_pure_juice
-from diet2vec_assets.healthiness.halos import find_halos
-from diet2vec_assets.healthiness.nutrient_score import (
+from diet2vec_assets.foods.drinks import is_drink, is_pure_juice
+from diet2vec_assets.foods.nutrient_score import (
     is_less_healthy,
     nutrient_score,
     traffic_lights,
 )
+from diet2vec_assets.healthiness.declaration import with_pin
+from diet2vec_assets.healthiness.halos import find_halos
 from diet2vec_assets.healthiness.scorer import Scorer
 from diet2vec_assets.healthiness.vectors.words import Floats
 from diet2vec_assets.stages.asset import Step, asset

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.healthiness.drinks import is_drink
+from diet2vec_assets.foods.drinks import is_drink
 from diet2vec_assets.healthiness.perception import FEWEST_FOODS, starter_ratings
 from diet2vec_assets.healthiness.rating_scale import is_off_scale
 from diet2vec_assets.healthiness.vectors.words import Floats, Vectors, vocabulary_of

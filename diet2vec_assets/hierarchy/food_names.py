@@ -11,8 +11,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from diet2vec_assets.foods.terms import TERM, stems
 from diet2vec_assets.hierarchy.naming import TOP, tf_idf
-from diet2vec_assets.hierarchy.terms import TERM, stems
 
 MEMBERS = 40  # that speak for a word
 LONGEST_PHRASE = 3

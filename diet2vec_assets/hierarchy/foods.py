@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from diet2vec_assets.foods.terms import split_names, stems
 from diet2vec_assets.hierarchy.arrays import Floats, Sparse, unit
 from diet2vec_assets.hierarchy.corpus import in_token_order, training_options
-from diet2vec_assets.hierarchy.terms import split_names, stems
 from diet2vec_assets.layout import KCAL_PER_GRAM, NUTRIENTS
 
 PER_CALORIE = NUTRIENTS[1:]

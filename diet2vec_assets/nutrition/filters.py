@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.hierarchy.terms import stem
+from diet2vec_assets.foods.terms import stem
 from diet2vec_assets.nutrition.choices import DIETS, Diet
 
 ALLERGY_NOTE = (

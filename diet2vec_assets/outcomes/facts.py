@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from diet2vec_assets.hierarchy.terms import QUICK_ADD
+from diet2vec_assets.foods.terms import QUICK_ADD
 from diet2vec_assets.outcomes import timeline
 from diet2vec_assets.stages import shared
 from diet2vec_assets.stages.asset import Step, asset

@@ -9,7 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from diet2vec_assets.errors import Refusal
+from diet2vec_assets.errors import Refusal, needs_extra
 from diet2vec_assets.stages.asset import Mapper
 from diet2vec_assets.store.home import Home
 from diet2vec_assets.threads import in_threads, single_threaded_libraries
@@ -23,12 +23,8 @@ def workers(scheduler: str | None, home: Home) -> Iterator[Mapper]:
     if not scheduler:
         yield in_threads
         return
-    try:
+    with needs_extra("dask"):
         from distributed import Client
-    except ImportError:
-        raise Refusal(
-            'A scheduler needs Dask. In the checkout, run: pip install ".[dask]"'
-        ) from None
     logging.getLogger("distributed").setLevel(logging.ERROR)
     try:
         client: Any = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)

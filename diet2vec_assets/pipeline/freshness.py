@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from functools import cache, partial
 
-from diet2vec_assets.pipeline.graph import Builds, Graph
+from diet2vec_assets.pipeline.graph import Graph
 from diet2vec_assets.settings import FILE_SETTINGS, NAME_SETTINGS, Settings
 from diet2vec_assets.sources.frames import listed
 from diet2vec_assets.sources.paths import fingerprint
-from diet2vec_assets.store.builds import MadeWith
+from diet2vec_assets.store.builds import Builds, MadeWith
 from diet2vec_assets.store.home import Home
 
 MISSING = "not built"

@@ -1,13 +1,11 @@
 """A set of assets, and which of their builds belong together."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.stages.asset import Asset
 from diet2vec_assets.stages.facts import FoodFacts
-from diet2vec_assets.store.builds import Build
-
-Builds = Mapping[str, Build]
+from diet2vec_assets.store.builds import Build, Builds
 
 
 class Graph(dict[str, Asset]):

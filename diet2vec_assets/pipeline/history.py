@@ -95,7 +95,8 @@ def synchronise(instance: dg.DagsterInstance, freshness: Freshness) -> None:
 
 def _last_verdict(instance: dg.DagsterInstance, key: dg.AssetKey) -> str | None:
     last = instance.get_latest_asset_check_evaluation_record(dg.AssetCheckKey(key, UP_TO_DATE))
-    return last.evaluation.description if last and last.evaluation else None
+    evaluation = last.evaluation if last else None  # or only planned, in a run that failed
+    return evaluation.description if isinstance(evaluation, dg.AssetCheckEvaluation) else None
 
 
 def _value(record: dg.EventLogRecord | None, name: str) -> object:

@@ -8,13 +8,12 @@ import dagster as dg
 from diet2vec_assets.diary.origin import is_simulated
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.pipeline.freshness import Freshness
-from diet2vec_assets.pipeline.graph import Builds
 from diet2vec_assets.pipeline.months import Month
 from diet2vec_assets.settings import FILE_SETTINGS
 from diet2vec_assets.stages.asset import Asset
 from diet2vec_assets.stages.facts import FoodFacts
 from diet2vec_assets.store import outputs
-from diet2vec_assets.store.builds import Build, Report
+from diet2vec_assets.store.builds import Build, Builds, Report
 
 INPUT_FILES = "input_files"
 UP_TO_DATE = "up_to_date"

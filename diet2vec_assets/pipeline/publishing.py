@@ -4,9 +4,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.pipeline.graph import Builds, Graph
+from diet2vec_assets.pipeline.graph import Graph
 from diet2vec_assets.stages.facts import CentroidFacts
 from diet2vec_assets.store import outputs
+from diet2vec_assets.store.builds import Builds
 from diet2vec_assets.store.home import Home, State
 
 

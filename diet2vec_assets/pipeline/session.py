@@ -180,12 +180,9 @@ class Session:
     def _hierarchy_settings(self) -> set[str]:
         return {key for name in self.graph.hierarchy for key in self.graph[name].settings}
 
-    def close(self) -> None:
-        """A refusal of the hierarchy undoes everything. One of a feature never undoes that."""
+    def publish(self) -> None:
+        """If a feature refused a setting, the features are left as they were."""
         state, settings = self.home.state(), self.context.settings.model_dump()
-        if isinstance(self.hierarchy_failure, Refusal):
-            self.home.save(self.start)
-            return
         if self.refused_setting():
             own = {key: settings[key] for key in self._hierarchy_settings()}
             settings = Settings().changed(self.start.settings | own).model_dump()
@@ -210,7 +207,7 @@ def open_session(
     patience: float = 2,
     mapper: Mapper = in_threads,
 ) -> Iterator[Session]:
-    """Lock a home. However the session ends, it keeps what is done, unless that was refused."""
+    """Lock a home. It keeps what is done however the session ends, unless by a refusal."""
     changes = changes or Changes({}, {})
     with home.locked(patience):
         freshness = Freshness(graph, home, home.settings().changed(changes.settings))
@@ -221,9 +218,16 @@ def open_session(
             changes.store_frames(home, scratch)
             session = Session(freshness, scratch, mapper)
             with session.after_publishing:
+                refused = False
                 try:
                     yield session
+                except Refusal:
+                    refused = True
+                    raise
                 finally:
-                    session.close()
+                    if refused or isinstance(session.hierarchy_failure, Refusal):
+                        home.save(session.start)
+                    else:
+                        session.publish()
                     home.sync_catalogue()
                     home.clean()

@@ -7,7 +7,7 @@ from datetime import time
 import polars as pl
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.hierarchy.terms import QUICK_ADD
+from diet2vec_assets.foods.terms import QUICK_ADD
 from diet2vec_assets.layout import STORED_NUTRIENTS
 from diet2vec_assets.settings import Settings
 from diet2vec_assets.sources.amounts import read_amounts

@@ -39,8 +39,8 @@ def diet_words(step: Step) -> Report:
     count, diets = len(load_vocabulary(step["diet_centroids"])), step["diets"]
     parts, habits = [], []
     for shard in diets.shards["diets"]:
-        rows = diets.read("diets", shard, [*AVERAGED, energy.ENERGY, "_centroids", "_counts"])
-        rows = rows.hstack(words.read_shard(step, shard, "_centroid"))
+        columns = [*AVERAGED, energy.ENERGY, "_centroids", "_counts"]
+        rows = words.with_centroids(step, "diets", shard, columns)
         rows = rows.filter(pl.col("_centroid") != NO_WORD)
         bags = meal_word_bags(rows, "_counts", diets)
         # Each person counts once, however long their diary.

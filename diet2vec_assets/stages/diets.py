@@ -17,7 +17,7 @@ from diet2vec_assets.hierarchy.arrays import (
 from diet2vec_assets.hierarchy.bags import word_sets
 from diet2vec_assets.hierarchy.diets import meal_weights, soft_memberships
 from diet2vec_assets.layout import RATIOS, STORED_NUTRIENTS
-from diet2vec_assets.stages import shared
+from diet2vec_assets.stages import aligned, shared
 from diet2vec_assets.stages.asset import Step, asset
 from diet2vec_assets.stages.centroids import load_vocabulary
 from diet2vec_assets.stages.facts import CentroidFacts, DietFacts, WordFacts
@@ -117,9 +117,10 @@ def _bags(step: Step, shards: list[str], people: pl.Series) -> pl.DataFrame:
     words = WordFacts.of(step["meal_words"]).words
     cells, weights = [], []
     for shard in shards:
-        meals = step["meal_words"].read("meal_words", shard, ["user_id", "_centroid"])
-        calories = step["meals"].read("meals", shard, ["calories"])["calories"].to_numpy()
-        word = meals["_centroid"].to_numpy()
+        meals = aligned.read(
+            step.inputs, shard, meals=["user_id", "calories"], meal_words=["_centroid"]
+        )
+        word, calories = meals["_centroid"].to_numpy(), meals["calories"].to_numpy()
         cells.append((_person(people, meals).astype(np.int64) * words + word)[word != NO_WORD])
         weights.append(meal_weights(calories)[word != NO_WORD])
     cell, order = np.unique(np.concatenate(cells), return_inverse=True)

@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
+from diet2vec_assets.foods.terms import QUICK_ADD
 from diet2vec_assets.hierarchy import foods
 from diet2vec_assets.hierarchy.foods import PER_CALORIE, FoodEncoder
-from diet2vec_assets.hierarchy.terms import QUICK_ADD
 from diet2vec_assets.layout import NUTRIENTS
 from diet2vec_assets.settings import FOOD_MODEL_SETTINGS
 from diet2vec_assets.stages import shared, vectors

@@ -69,10 +69,9 @@ def food_words(step: Step) -> Report:
 
 def _read_members(step: Step, logged: Ints, shard: str) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The servings of a shard's foods, and the names that may be shown."""
-    rows = step["foods"].read("foods", shard, [NUMBER, "food_name", "public", *SERVING])
-    rows = rows.with_columns(
-        words.read_shard(step, shard, "_centroid"), entries=logged[rows[NUMBER].to_numpy()]
-    ).filter(pl.col("_centroid") != NO_WORD)
+    rows = words.with_centroids(step, "foods", shard, [NUMBER, "food_name", "public", *SERVING])
+    rows = rows.filter(pl.col("_centroid") != NO_WORD)
+    rows = rows.with_columns(entries=logged[rows[NUMBER].to_numpy()])
     names = rows.select("_centroid", "entries", NUMBER, "food_name")
     return (
         rows.select("_centroid", "entries", pl.col(SERVING).cast(pl.Float32)),

@@ -67,8 +67,9 @@ def _summed() -> dict[str, pl.Expr]:
 
 def _count_shard(step: Step, shard: str) -> tuple[Sparse, np.ndarray]:
     """For each meal word, how many of its meals hold each food word, and the sums of `_summed`."""
-    meals = step["meals"].read("meals", shard, ["slot", "incomplete", "_foods", *STORED_NUTRIENTS])
-    index = words.read_shard(step, shard, "_centroid")["_centroid"].to_numpy()
+    columns = ["slot", "incomplete", "_foods", *STORED_NUTRIENTS]
+    meals = words.with_centroids(step, "meals", shard, columns)
+    index = meals["_centroid"].to_numpy()
     count = len(load_vocabulary(step["meal_centroids"]))
     members = membership(index.clip(0), count, (index != NO_WORD).astype(np.float32)).tocsr()
     values, bins = meals.select(**_summed()), index.astype(np.int64) - NO_WORD

@@ -1,6 +1,6 @@
 """Give every item of any level its word, and store the words' profiles."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -10,7 +10,7 @@ import polars as pl
 
 from diet2vec_assets.hierarchy.arrays import NO_WORD
 from diet2vec_assets.hierarchy.sizes import ITEMS
-from diet2vec_assets.stages import shared, vectors
+from diet2vec_assets.stages import aligned, shared, vectors
 from diet2vec_assets.stages.asset import Asset, Step, asset
 from diet2vec_assets.stages.centroids import FAR_QUANTILE, load_vocabulary, variance_explained
 from diet2vec_assets.stages.facts import AtTraining, CentroidFacts, WordFacts
@@ -74,10 +74,10 @@ def _assign_shard(step: Step, shard: str) -> None:
     )
 
 
-def read_shard(step: Step, shard: str, *columns: str) -> pl.DataFrame:
-    """Words that `assign` has just written. Their rows are in the order of the items' own."""
-    path = step.draft.folder / step.name / f"{shard}.parquet"
-    return pl.read_parquet(path, columns=list(columns), glob=False)
+def with_centroids(step: Step, items: str, shard: str, columns: Sequence[str]) -> pl.DataFrame:
+    """A shard of the items, each with the `_centroid` that `assign` has just given it."""
+    tables = {items: columns, step.name: ["_centroid"]}
+    return aligned.read({items: step[items], step.name: step.draft}, shard, **tables)
 
 
 def _profiles(words: Build) -> pl.DataFrame:

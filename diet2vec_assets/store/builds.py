@@ -139,8 +139,9 @@ class Build:
     ) -> pl.DataFrame:
         return older.scan(table, [self.path(table, shard)]).select(columns or pl.all()).collect()
 
-    def scan(self, table: str) -> pl.LazyFrame:
-        return older.scan(table, self.paths(table))
+    def scan(self, table: str, shards: Iterable[str] | None = None) -> pl.LazyFrame:
+        names = self.shards[table] if shards is None else shards
+        return older.scan(table, [self.path(table, shard) for shard in names])
 
     def total(self, table: str, count: str = "rows") -> Any:
         return sum(record[count] for record in self.shards[table].values())
@@ -153,6 +154,9 @@ class Build:
         files = [path for table in self.shards for path in self.paths(table)]
         files += [self.folder / name for name in self.attached]
         return all(path.exists() for path in files)
+
+
+Builds = Mapping[str, Build]  # by asset
 
 
 class Draft:
@@ -227,9 +231,9 @@ class Draft:
     def total(self, table: str, count: str = "rows") -> Any:
         return sum(record[count] for record in self.shards[table].values())
 
-    def scan(self, table: str) -> pl.LazyFrame:
-        paths = [self.folder / table / f"{shard}.parquet" for shard in sorted(self.shards[table])]
-        return pl.scan_parquet(paths, glob=False)
+    def scan(self, table: str, shards: Iterable[str] | None = None) -> pl.LazyFrame:
+        names = sorted(self.shards[table]) if shards is None else shards
+        return pl.scan_parquet([self.folder / table / f"{n}.parquet" for n in names], glob=False)
 
     def save_model(self, arrays: Mapping[str, Any]) -> None:
         named: dict[str, Any] = {name: np.asarray(arrays[name]) for name in sorted(arrays)}

@@ -8,8 +8,9 @@ import pytest
 
 from diet2vec_assets.advice import Advisor, catalogue, index
 from diet2vec_assets.advice.goals import GOALS
+from diet2vec_assets.api import GRAPH
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.healthiness.nutrient_score import nutrient_score
+from diet2vec_assets.foods.nutrient_score import nutrient_score
 from diet2vec_assets.healthiness.perception import starter_ratings
 from diet2vec_assets.healthiness.vectors.words import vocabulary_of
 from diet2vec_assets.layout import NUTRIENTS
@@ -108,12 +109,11 @@ def test_a_persons_swaps_are_of_their_foods_and_the_largest_come_first(advisor, 
     assert (np.diff(daily) > -1).all()
 
 
-def test_healthier_loads_a_model_only_when_asked(cli, home, tmp_path):
+def test_healthier_loads_a_model_only_when_asked(build, cli, home, tmp_path):
     words = sorted(vocabulary_of(starter_ratings()["food_name"].head(40)) | {"cola"})
     vectors = tmp_path / "vectors.txt"
     vectors.write_text("".join(f"{word} {len(word)} 1\n" for word in words))
-    with open_session(Home(home), {"vectors_path": str(vectors)}):
-        pass
+    build(home, "foods", vectors_path=vectors)
     swap = ("swap", "Cola", "--goal", "healthier", "--json", "--home", home)
     plain = cli(*swap)
     assert "by nutrients alone" in plain.err
@@ -124,9 +124,8 @@ def test_healthier_loads_a_model_only_when_asked(cli, home, tmp_path):
     assert cli(*swap).json == cli(*swap, "--no-perceived").json == plain.json
 
 
-def test_healthier_works_without_the_perception_model(home, tmp_path):
-    with open_session(Home(home), {"vectors_path": str(tmp_path / "missing.txt")}):
-        pass
+def test_healthier_works_without_the_perception_model(build, home, tmp_path):
+    build(home, "foods", vectors_path=tmp_path / "missing.txt")
     swaps = Advisor(home).swap("Cola", goal="healthier", perceived=True)
     assert (swaps["nutrient_score_change"] > 0).all()
     assert swaps["perceived"].null_count() == len(swaps) > 0
@@ -162,7 +161,7 @@ def test_whoever_never_eats_animals_is_offered_none(advisor, stored):
 def test_foods_off_the_shelf_can_be_looked_up(home, stored, eaters, monkeypatch, held):
     monkeypatch.setattr(index, "MOST_FOODS", 50)
     monkeypatch.setattr(catalogue, "MOST_FOODS_HELD", 10**6 if held else 0)
-    with open_session(Home(home)) as session:
+    with open_session(GRAPH, Home(home)) as session:
         session.forced.add("advice_index")
         shelf = session.build("advice_index").read("_shelf")
     small = Advisor(home)

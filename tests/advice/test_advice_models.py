@@ -10,8 +10,6 @@ from diet2vec_assets.advice.evaluation import ease, recall
 from diet2vec_assets.advice.goals import parse_goal
 from diet2vec_assets.advice.names import Finder, with_terms
 from diet2vec_assets.advice.tastes import Tastes, daily_rates
-from diet2vec_assets.pipeline.session import ensure
-from diet2vec_assets.store.home import Home
 
 NAMES = ["Apple juice", "Apple, raw", "Pie, apple", "Hot dog", "Tomato catsup", "Cake", "Cola"]
 
@@ -80,8 +78,8 @@ def test_ease_is_a_ridge_regression_of_each_food_on_the_others():
     assert ease(sparse.csr_array(eats), 3)[:, 0] == pytest.approx([0, *ridge], abs=1e-4)
 
 
-def test_the_evaluations_run_on_the_demo(home):
-    builds = ensure(Home(home), "swap_scores", "recommend_scores")
+def test_the_evaluations_run_on_the_demo(build, home):
+    builds = build(home, "swap_scores", "recommend_scores").builds
     assert builds["swap_scores"].report.figures["share_in_own_group"] > 0.5
     assert builds["swap_scores"].report.figures["share_of_foods_with_varied_swaps"] == 1
     scores = builds["recommend_scores"].read("recommend_scores").filter(foods="all")

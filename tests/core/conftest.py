@@ -4,23 +4,6 @@ import diaries
 import pytest
 from filelock import FileLock
 
-from diet2vec_assets.pipeline.graph import DEFAULT
-from diet2vec_assets.pipeline.session import open_session
-from diet2vec_assets.store.home import Home
-
-
-def _build(home, **settings):
-    with open_session(Home(home), settings) as session:
-        for name in DEFAULT:
-            session.build(name)
-    return session
-
-
-@pytest.fixture(scope="session")
-def build():
-    """What `run` does, without the seconds that Dagster's bookkeeping takes."""
-    return _build
-
 
 @pytest.fixture(scope="session")
 def _small(_demo, cli):
@@ -33,8 +16,8 @@ def _small(_demo, cli):
 
 
 @pytest.fixture
-def small(_small, tmp_path):
+def small(_small, tmp_path, build):
     """A fresh home of the small diary, which is in its `input` folder."""
     home = shutil.copytree(_small, tmp_path / "small")
-    _build(home)
+    build(home)
     return home

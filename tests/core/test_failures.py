@@ -14,8 +14,7 @@ from diaries import words
 
 from diet2vec_assets.cli import main
 from diet2vec_assets.cli.output import print_json
-from diet2vec_assets.errors import Refusal
-from diet2vec_assets.healthiness.extra import needs_extra
+from diet2vec_assets.errors import Refusal, needs_extra
 
 COMMAND = [sys.executable, "-m", "diet2vec_assets.cli"]
 SECRET = "Ann Example ate cake"
@@ -50,7 +49,7 @@ def test_an_unforeseen_error_names_its_private_log(kind, place, logs, monkeypatc
 
 def test_a_panic_in_a_stage_leaves_its_text_nowhere_in_the_home(small, logs, monkeypatch, capsys):
     panic = raising(pl.exceptions.PanicException(SECRET))
-    monkeypatch.setattr("diet2vec_assets.stages.diet_level.train_encoder", panic)
+    monkeypatch.setattr("diet2vec_assets.stages.diet_vectors._as_diets", panic)
     assert main(["run", "--diet-size", "8", "--home", str(small)]) == 1
     assert SECRET in Path(capsys.readouterr().err.split()[-1]).read_text()
     files = [path for path in small.rglob("*") if path.is_file()]
@@ -101,5 +100,5 @@ def test_json_has_null_for_what_is_not_a_number(capsys):
 @pytest.mark.parametrize(("macos", "remedy"), [("12.7", "macOS 13"), ("13.0", "pip install")])
 def test_a_missing_extra_names_only_a_remedy_that_works(macos, remedy, monkeypatch):
     monkeypatch.setattr("platform.mac_ver", lambda: (macos, (), ""))
-    with pytest.raises(Refusal, match=remedy), needs_extra():
+    with pytest.raises(Refusal, match=remedy), needs_extra("healthiness"):
         raise ModuleNotFoundError(name="onnxruntime")

@@ -6,12 +6,9 @@ import polars as pl
 import pytest
 from diaries import query
 
-from diet2vec_assets.pipeline.forget import forget
-from diet2vec_assets.pipeline.graph import CORE, DEFAULT, STAGES
-from diet2vec_assets.pipeline.session import open_session
+from diet2vec_assets import forget
 from diet2vec_assets.sources.audit import AUDIT_SCHEMA
 from diet2vec_assets.store.forgotten import WITHHELD, Forgotten
-from diet2vec_assets.store.home import Home
 
 FLAVOURS = ("Hot", "Cold", "Sweet", "Sour", "Salted", "Fried")
 
@@ -42,13 +39,6 @@ def traces(home, text):
         for path in files
         if text.encode() in path.read_bytes().lower() or text in unpacked(path).lower()
     ]
-
-
-def retrain(home):
-    with open_session(Home(home)) as session:
-        session.forced.update(name for name in CORE if STAGES[name].trained)
-        for name in DEFAULT:
-            session.build(name)
 
 
 def forgetting(*ids):
@@ -120,10 +110,10 @@ def test_after_retraining_no_model_or_malformed_row_holds_anything_of_them(small
     )
     (folder / "users.csv").write_text("user_id,age\nalice-b;40\nperson-001,50\nperson-002,51\n")
     build(small, paths=[*map(str, folder.iterdir())])
-    retrain(small)
+    build(small, retrain=True)
     assert any(path.suffix == ".npz" for path in traces(small, "zebedee"))
-    forget(small, "alice-b")
-    retrain(small)
+    forget("alice-b", home=small)
+    build(small, retrain=True)
     assert traces(small, "alice-b") == traces(small, "zebedee") == []
     assert people(small) == (10, 10)
     assert "person-002,someday,lunch,Tea" in query(small, "FROM audit")["text"]
@@ -173,7 +163,7 @@ def test_forget_works_on_tables_stored_before_they_had_alcohol(small):
     for table in ("entries", "_listed"):
         for path in (small / "builds").glob(f"*/{table}/*.parquet"):
             pl.read_parquet(path).drop("alcohol_g", strict=False).write_parquet(path)
-    assert forget(small, "person-003").rows == {"entries": 72}
+    assert forget("person-003", home=small).rows == {"entries": 72}
     assert people(small) == (9, 9)
 
 
@@ -186,8 +176,8 @@ def test_a_copy_or_a_deleted_file_does_not_bring_them_back(tmp_path, build):
     diaries.foods().write_csv(tmp_path / "foods.csv")
     paths, home = [*tmp_path.iterdir()], tmp_path / "home"
     build(home, paths=paths, columns={"user_id": "@file"})
-    forget(home, "ann")
+    forget("ann", home=home)
     (tmp_path / "bo.csv").unlink()
-    forget(home, "bo")
+    forget("bo", home=home)
     build(home)
     assert query(home, "SELECT DISTINCT user_id FROM entries").rows() == [("cy",)]

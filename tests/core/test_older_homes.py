@@ -11,11 +11,11 @@ from pathlib import Path
 import diaries
 import pytest
 
+from diet2vec_assets.api import GRAPH
 from diet2vec_assets.layout import RATIOS
-from diet2vec_assets.pipeline.graph import STAGES
 from diet2vec_assets.settings import Settings
-from diet2vec_assets.stages.runner import run_asset
 from diet2vec_assets.stages.asset import Context
+from diet2vec_assets.stages.runner import run_asset
 from diet2vec_assets.store.home import Home
 
 LAGER_ALCOHOL_KCAL = 600 - 4 * 52 - 4 * 6
@@ -55,7 +55,7 @@ def test_it_answers_before_any_run_and_shows_shares_of_all_energy(older, cli, tm
 
 def test_its_days_can_be_summarised_again_as_outcomes_do(older, tmp_path):
     builds = Home(older).published()
-    diets = run_asset(STAGES["diets"], Context(Settings()), builds, tmp_path)
+    diets = run_asset(GRAPH["diets"], Context(Settings()), builds, tmp_path)
     calories = [build.scan("diets").collect()["calories"] for build in (diets, builds["diets"])]
     assert calories[0].equals(calories[1])
 

@@ -9,8 +9,8 @@ from diaries import query
 from hypothesis import given
 from hypothesis import strategies as st
 
+from diet2vec_assets.api import GRAPH
 from diet2vec_assets.hierarchy.succession import are_the_same_people
-from diet2vec_assets.pipeline.graph import CORE, STAGES
 
 LEVELS = ("food", "meal", "diet")
 NAMES = {"diet_names": {"1": "Prudent"}}
@@ -69,14 +69,14 @@ def test_people_are_known_by_their_habits_and_not_by_their_ids(seed):
 
 def test_the_same_people_in_a_later_month_keep_the_frozen_models(small, build):
     replace_diary(small, diaries.entries("2024-06"))
-    assert not any(STAGES[name].trained for name in build(small, **NAMES).seconds)
+    assert not any(GRAPH[name].trained for name in build(small, **NAMES).seconds)
     assert is_named(small)
 
 
 def test_an_upgrade_keeps_ids_and_names_and_says_why_it_trains(small, build, monkeypatch, caplog):
     before = word_ids(small)
-    for name in CORE:
-        monkeypatch.setitem(STAGES, name, replace(STAGES[name], revision=99))
+    for name in GRAPH.hierarchy:
+        monkeypatch.setitem(GRAPH, name, replace(GRAPH[name], revision=99))
     foods = diaries.foods().with_columns(alcohol_g=0, fiber_g=1)
     foods.write_csv(small / "input" / "foods.csv")
     monkeypatch.setattr(logging.getLogger("diet2vec"), "handlers", [caplog.handler])

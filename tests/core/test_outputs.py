@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.pipeline.graph import STAGES
+from diet2vec_assets.settings import FILE_SETTINGS
 from diet2vec_assets.store import outputs
 from diet2vec_assets.store.home import Home
 from diet2vec_assets.store.outputs import EXPORT_MARKER
@@ -160,7 +160,7 @@ def test_a_wrong_place_is_refused(write, tmp_path, command, cause):
     assert not any(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("setting", sorted({key for s in STAGES.values() for key in s.files}))
+@pytest.mark.parametrize("setting", FILE_SETTINGS)
 def test_input_among_the_homes_own_files_is_refused_and_never_cleaned(built, build, setting):
     (file := built / "scratch" / "new.csv").write_text("mine")
     with pytest.raises(Refusal, match="Input cannot be in"):

@@ -4,19 +4,17 @@ import diaries
 import polars as pl
 from diaries import query, stored, words
 
-from diet2vec_assets.pipeline.graph import CORE, STAGES
-from diet2vec_assets.pipeline.run import run
-from diet2vec_assets.pipeline.session import open_session
-from diet2vec_assets.pipeline.status import status
-from diet2vec_assets.stages import HIERARCHY
+from diet2vec_assets import run, status
+from diet2vec_assets.api import GRAPH
+from diet2vec_assets.stages.assets import HIERARCHY
 from diet2vec_assets.stages.runner import run_assets
 from diet2vec_assets.store.home import Home
 
-MODELS = [name for name in CORE if STAGES[name].trained]
+MODELS = [name for name in GRAPH.hierarchy if GRAPH[name].trained]
 
 
 def built(outcome):
-    return [name for name in outcome.seconds if name in CORE]
+    return [name for name in outcome.seconds if name in GRAPH.hierarchy]
 
 
 def months(home):
@@ -62,7 +60,7 @@ def test_a_new_month_is_encoded_under_the_frozen_models_and_no_old_meal_is(small
         assert outcome.builds[name].report.figures["reused"] == 240
     assert months(small) == {"2024-01": 120, "2024-02": 144, "2024-03": 120}
     given = {name: outcome.builds[name] for name in [*MODELS, "entries", "food_tables"]}
-    stages = [stage for stage in HIERARCHY if not stage.files]
+    stages = [stage for stage in HIERARCHY if not stage.reads_input]
     afresh = run_assets(stages, build(small).context, given, tmp_path)
     for name in ("food_words", "meal_words", "diet_words"):
         rows = [b[name].scan(name).select(pl.exclude("^_.*$")) for b in (afresh, outcome.builds)]
@@ -138,9 +136,7 @@ def test_a_food_that_leaves_and_returns_is_still_in_its_meals(small, build):
     build(small)
     before = words(small)
     typed.unlink()
-    with open_session(Home(small)) as session:
-        session.build("entries")
-        session.build("foods")
+    build(small, "entries", "foods")
     typed.write_text(text)
     build(small)
     assert words(small) == before

@@ -8,8 +8,6 @@ from hypothesis import strategies as st
 from sklearn.metrics import adjusted_rand_score
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.pipeline.session import open_session
-from diet2vec_assets.store.home import Home
 
 SIX = [f"{level}_{kind}" for level in ("food", "meal", "diet") for kind in ("vectors", "words")]
 
@@ -152,12 +150,11 @@ entry = st.tuples(
 
 @settings(max_examples=8)
 @given(st.lists(entry, min_size=1, max_size=25))
-def test_meals_are_the_entries_grouped(tmp_path_factory, rows):
+def test_meals_are_the_entries_grouped(build, tmp_path_factory, rows):
     folder = diaries.write(tmp_path_factory.mktemp("input"), months=())
     schema = {**dict.fromkeys(["user_id", "date", "meal", "food_id"], pl.String), "servings": float}
     pl.DataFrame(rows, schema, orient="row").write_parquet(folder / "entries.parquet")
-    with open_session(Home(folder / "home"), {"paths": [str(folder)]}) as session:
-        session.build("meals")
+    build(folder / "home", "meals", paths=folder)
     expected = {}
     for user, day, meal, food, servings in rows:
         amounts = expected.setdefault((user, day, meal.lower()), [])

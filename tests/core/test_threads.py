@@ -17,14 +17,13 @@ from diet2vec_assets.threads import single_threaded_libraries
 TRAIN_AGAIN = """
 import json, os, pathlib, sys
 os.cpu_count = lambda: 16
-from diet2vec_assets.pipeline.graph import STAGES
-from diet2vec_assets.pipeline.session import remembered_settings
+from diet2vec_assets.api import GRAPH
 from diet2vec_assets.stages.runner import run_asset
 from diet2vec_assets.stages.asset import Context
 from diet2vec_assets.store.home import Home
 home, folder = Home(sys.argv[1]), pathlib.Path(sys.argv[2])
-given = Context(remembered_settings(home)), home.published(), folder
-print(json.dumps({name: run_asset(STAGES[name], *given).facts for name in sys.argv[3:]}))
+given = Context(home.settings()), home.published(), folder
+print(json.dumps({name: run_asset(GRAPH[name], *given).stored_facts for name in sys.argv[3:]}))
 """
 
 
@@ -34,7 +33,7 @@ def test_many_threads_train_the_very_models_that_one_does(demo_home, tmp_path):
     command = [sys.executable, "-c", TRAIN_AGAIN, demo_home, tmp_path, *models]
     found = json.loads(subprocess.check_output(command, env=os.environ | many))
     with_one = Home(demo_home).published()
-    assert found == {name: with_one[name].facts for name in models}
+    assert found == {name: with_one[name].stored_facts for name in models}
 
 
 def threads_by_library():

@@ -5,7 +5,6 @@ import pytest
 
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.evidence.api import evidence
-from diet2vec_assets.pipeline.session import ensure
 from diet2vec_assets.store.home import Home
 
 
@@ -134,15 +133,13 @@ def test_too_few_groups_skip_only_the_comparison(copy, tmp_path):
         without["method_comparison"]
 
 
-def test_the_design_can_be_ignored_but_not_misspelt(copy):
+def test_the_design_can_be_ignored_but_not_misspelt(build, copy):
     with pytest.raises(Refusal, match="no column 'wt'"):
         evidence(copy, survey_weight_column="wt")
     with pytest.raises(Refusal, match="not all numbers"):
         evidence(copy, survey_weight_column="way")
     none = dict.fromkeys(("survey_weight_column", "stratum_column", "psu_column"), "")
-    table = ensure(Home(copy), "diet_prevalence", changes=none)["diet_prevalence"].read(
-        "diet_prevalence"
-    )
+    table = build(copy, "diet_prevalence", **none).builds["diet_prevalence"].read("diet_prevalence")
     overall = table.filter(pl.col("variable").is_null())
     assert overall["prevalence"].to_list() == pytest.approx([1 / 3] * 3)
     assert overall["se"].to_list() == pytest.approx([(2 / 9 / 59) ** 0.5] * 3)

@@ -1,12 +1,9 @@
 import polars as pl
 
 from diet2vec_assets.evidence.validity import TOO_FEW
-from diet2vec_assets.pipeline.graph import DEFAULT
-from diet2vec_assets.pipeline.session import open_session
-from diet2vec_assets.store.home import Home
 
 
-def test_people_who_all_eat_one_food_have_no_clusters_to_test(cli, tmp_path):
+def test_people_who_all_eat_one_food_have_no_clusters_to_test(build, cli, tmp_path):
     """Their amounts differ, so their vectors differ in the last bits."""
     rows = [
         (f"p{person}", day, "lunch", "Apple", 95.0 * (person + day))
@@ -15,9 +12,7 @@ def test_people_who_all_eat_one_food_have_no_clusters_to_test(cli, tmp_path):
     ]
     columns = ["user_id", "day", "meal", "food_name", "calories"]
     pl.DataFrame(rows, columns, orient="row").write_csv(tmp_path / "diary.csv")
-    with open_session(Home(tmp_path / "home"), {"paths": [str(tmp_path / "diary.csv")]}) as session:
-        for name in DEFAULT:
-            session.build(name)
+    build(tmp_path / "home", paths=tmp_path / "diary.csv")
     found = cli("evidence", "--json", "--home", tmp_path / "home").json
     assert found["skipped"]["diet_word_counts"] == TOO_FEW
     assert [(row["people"], row["prevalence"]) for row in found["diet_prevalence"]] == [(22, 1)]

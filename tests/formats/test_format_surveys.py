@@ -8,9 +8,9 @@ from diet2vec_assets.errors import Refusal
 from diet2vec_assets.settings import Settings
 from diet2vec_assets.sources import transport
 from diet2vec_assets.sources.inventory import take_inventory
-from diet2vec_assets.stages import INPUTS
-from diet2vec_assets.stages.runner import run_assets
 from diet2vec_assets.stages.asset import Context
+from diet2vec_assets.stages.assets import INPUTS
+from diet2vec_assets.stages.runner import run_assets
 
 
 def write_xpt(path, **columns):

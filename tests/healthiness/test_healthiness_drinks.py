@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
 
-from diet2vec_assets.healthiness.drinks import is_drink
+from diet2vec_assets.foods.drinks import is_drink
 from diet2vec_assets.layout import NUTRIENTS
 
 SCHEMA = dict.fromkeys(["food_name", "category"], pl.String) | dict.fromkeys(

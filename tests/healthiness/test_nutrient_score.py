@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from diet2vec_assets.healthiness.drinks import is_pure_juice
-from diet2vec_assets.healthiness.nutrient_score import (
+from diet2vec_assets.foods.drinks import is_pure_juice
+from diet2vec_assets.foods.nutrient_score import (
     SCORE_NEEDS,
     is_less_healthy,
     nutrient_score,

@@ -4,11 +4,10 @@ from datetime import date, timedelta
 import numpy as np
 import polars as pl
 import pytest
+from homes import build_without_dagster
 from polars.testing import assert_frame_equal
 
 from diet2vec_assets.outcomes import api
-from diet2vec_assets.pipeline.graph import CORE
-from diet2vec_assets.pipeline.session import ensure, open_session
 from diet2vec_assets.store.home import Home
 
 START, CUTOFF_DAY, DAYS, PEOPLE = date(2025, 1, 1), 40, 70, 120
@@ -37,10 +36,9 @@ def build(folder, settings=(), **tables):
     (folder / "input").mkdir(parents=True)
     for name, table in tables.items():
         table.write_parquet(folder / "input" / f"{name}.parquet")
-    changes = {"paths": [str(folder / "input")], **dict(settings)}
-    with open_session(Home(folder / "home"), changes) as session:
-        for name in CORE:
-            session.build(name)
+    build_without_dagster(
+        folder / "home", "diet_words", "users", "weights", paths=folder / "input", **dict(settings)
+    )
     return folder / "home"
 
 
@@ -91,7 +89,7 @@ def test_rows_from_the_cutoff_on_change_no_feature(diary, tmp_path):
         ),
     ]
     for home in homes:
-        ensure(Home(home), "outcome_features", changes={"cutoff": str(CUTOFF)})
+        build_without_dagster(home, "outcome_features", cutoff=str(CUTOFF))
     first, second = (table(home, "outcome_features") for home in homes)
     assert len(first) == PEOPLE
     assert first["_v0"].std() > 0

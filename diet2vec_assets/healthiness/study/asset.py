@@ -2,8 +2,8 @@
 
 import polars as pl
 
+from diet2vec_assets.errors import needs_extra
 from diet2vec_assets.healthiness.declaration import SETTINGS, with_pin
-from diet2vec_assets.healthiness.extra import needs_extra
 from diet2vec_assets.healthiness.perception import starter_ratings, train_starter
 from diet2vec_assets.healthiness.scorer import own_ratings
 from diet2vec_assets.stages.asset import Step, asset
@@ -15,7 +15,7 @@ def healthiness_study(step: Step) -> Report:
     """How well nutrients, name vectors and both predict your ratings: the `perceived_*` tables."""
     if not step.settings.ratings:
         return Report(skipped="The study needs ratings of your own. Give them with --ratings FILE.")
-    with needs_extra():
+    with needs_extra("study"):
         from diet2vec_assets.healthiness.study.plots import draw
 
     from diet2vec_assets.healthiness.study.analyses import analyse

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from diet2vec_assets.foods.nutrient_score import AMBER, GREEN, RED, traffic_lights
 from diet2vec_assets.healthiness import ridge
-from diet2vec_assets.healthiness.nutrient_score import AMBER, GREEN, RED, traffic_lights
 from diet2vec_assets.healthiness.perception import FEWEST_FOODS, primed_kernels
 from diet2vec_assets.healthiness.ratings_file import OTHER_NUTRIENT
 from diet2vec_assets.healthiness.vectors.words import Floats

@@ -8,8 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from diet2vec_assets.errors import Refusal
-from diet2vec_assets.healthiness.extra import needs_extra
+from diet2vec_assets.errors import Refusal, needs_extra
 from diet2vec_assets.healthiness.vectors.spelling import (
     SHORTEST_WORD,
     corrected,
@@ -32,7 +31,7 @@ WORD_MARKS = "▁Ġ"  # how some tokenizers show that a token starts a word
 
 class SentenceEncoder:
     def __init__(self, tokenizer: Path, network: Path) -> None:
-        with needs_extra():
+        with needs_extra("healthiness"):
             import onnxruntime  # type: ignore[import-untyped]
             import tokenizers
 
@@ -111,7 +110,7 @@ class SentenceEncoder:
 
 
 def _fetch(model: str, revision: str, file: str) -> Path:
-    with needs_extra():
+    with needs_extra("healthiness"):
         import huggingface_hub
 
     try:

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from diet2vec_assets.errors import Refusal
-from diet2vec_assets.healthiness.extra import needs_extra
+from diet2vec_assets.errors import Refusal, needs_extra
 from diet2vec_assets.healthiness.vectors.words import Floats, WordVectors, is_ordinary
 
 MULTIPLIER, SHIFT, MASK = 0xC6A4A7935BD1E995, 47, 2**64 - 1
@@ -27,7 +26,7 @@ def spacy_key(word: str) -> int:
 
 
 def read(folder: Path) -> WordVectors:
-    with needs_extra():
+    with needs_extra("healthiness"):
         import msgpack  # type: ignore[import-untyped]
 
     # An installed model keeps its data one folder down.

@@ -6,7 +6,7 @@ from functools import cache
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from diet2vec_assets.healthiness.extra import needs_extra
+from diet2vec_assets.errors import needs_extra
 
 SHORTEST_WORD = 3
 SHORTEST_PART = 4
@@ -17,7 +17,7 @@ KEYBOARD = "qwertyuiop asdfghjkl zxcvbnm"  # dictionaries list "qwerty", but it 
 
 @cache
 def _dictionary() -> Container[str]:
-    with needs_extra():
+    with needs_extra("healthiness"):
         from spellchecker import SpellChecker
 
     return SpellChecker().word_frequency.dictionary

@@ -48,8 +48,6 @@ def fill(folder: Path, *, people: int = 600, seed: int = 0) -> None:
 
 def simulate(*, people: int = 600, seed: int = 0) -> dict[str, pl.DataFrame]:
     """The tables that `write_demo` writes; `foods` also has each variant's `catalogue_name`."""
-    if people < 1:
-        raise ValueError(f"the demo needs at least 1 person, not {people}")
     rng = np.random.default_rng(seed)
     menu = read_menu()
     ways = read_ways(menu)

@@ -12,7 +12,7 @@ from typing import Any
 import polars as pl
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.hierarchy.terms import QUICK_ADD
+from diet2vec_assets.foods.terms import QUICK_ADD
 from diet2vec_assets.layout import NUTRIENTS
 from diet2vec_assets.sources.amounts import measured
 from diet2vec_assets.sources.audit import NOTHING_LOGGED, Notes

@@ -5,7 +5,7 @@ An English phrase ends in what it names: "chocolate milk" is a drink, and "milk 
 
 import polars as pl
 
-from diet2vec_assets.healthiness.nutrient_score import per_100g
+from diet2vec_assets.foods.nutrient_score import per_100g
 
 
 def _any_of(words: str) -> str:
