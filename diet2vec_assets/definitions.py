@@ -24,5 +24,4 @@ defs = dg.Definitions(
     resources={"diet2vec": session_resource(GRAPH, _jobs)},
     # One process holds the home's lock, and a new one for each step would cost seconds.
     executor=dg.in_process_executor,
-    loggers={"console": dg.colored_console_logger.configured({"log_level": "INFO"})},
 )

@@ -20,26 +20,12 @@ from diet2vec_assets.pipeline.metadata import (
     MONTH_VERSION,
     UP_TO_DATE,
 )
-from diet2vec_assets.pipeline.months import (
-    ENTRIES,
-    EVERYTHING,
-    MONTHS,
-    MONTHS_NAME,
-    Month,
-    stored_months,
-)
-from diet2vec_assets.store.builds import Build
+from diet2vec_assets.pipeline.months import ENTRIES, EVERYTHING, MONTHS, MONTHS_NAME, stored_months
+from diet2vec_assets.store.builds import Build, Builds
 from diet2vec_assets.store.home import Busy, Home
 
-Records = dict[str, dg.EventLogRecord]
-
-
-def observe_files(instance: dg.DagsterInstance, freshness: Freshness) -> dg.EventLogRecord:
-    now = metadata.input_files(freshness, freshness.home.load(freshness.home.state().latest))
-    last = instance.fetch_observations(now.asset_key, limit=1).records
-    if not last or last[0].asset_observation != now:
-        instance.report_runless_asset_event(now)
-    return instance.fetch_observations(now.asset_key, limit=1).records[0]
+Record = dg.EventLogRecord | None  # an asset's latest materialization
+INPUT_VERSION = "dagster/input_data_version/"
 
 
 def synchronise_if_idle(instance: dg.DagsterInstance, graph: Graph, home: Home) -> None:
@@ -51,40 +37,35 @@ def synchronise_if_idle(instance: dg.DagsterInstance, graph: Graph, home: Home) 
 
 
 def synchronise(instance: dg.DagsterInstance, freshness: Freshness) -> None:
-    graph, home = freshness.graph, freshness.home
-    builds = home.load(home.state().latest)
+    builds = freshness.home.load(freshness.home.state().latest)
     reasons = freshness.survey(builds)
-    months_changed = _synchronise_months(instance, freshness, stored_months(builds.get(ENTRIES)))
-    records = {INPUT_FILES: observe_files(instance, freshness)}
-    for name, asset in graph.items():
-        key, build = dg.AssetKey(name), builds.get(name)
-        if found := instance.fetch_materializations(key, limit=1).records:
-            records[name] = found[0]
+    report_files(instance, freshness, builds)
+    _synchronise_months(instance, freshness, builds)
+    records = {name: _latest(instance, name) for name in (INPUT_FILES, *freshness.graph)}
+    for name, asset in freshness.graph.items():
+        build, record = builds.get(name), records[name]
         if build is None:
-            if records.pop(name, None):
-                instance.wipe_assets([key])
+            if record:
+                instance.wipe_assets([dg.AssetKey(name)])
+                records[name] = None
             continue
         parents = [INPUT_FILES] if asset.reads_input else asset.parents
-        inputs = {parent: records.get(parent) for parent in parents}
+        inputs = {parent: records[parent] for parent in parents}
+        is_stored = record and _value(record, BUILD) == build.folder.name
         checks = [metadata.up_to_date(name, reasons[name])]
-        if (
-            _value(records.get(name), BUILD) != build.folder.name
-            or (name == ENTRIES and months_changed)
-            or (not reasons[name] and not _is_synced(records[name], inputs))
-        ):
+        if not (record and is_stored and (reasons[name] or _is_synced(record, inputs))):
             shown = metadata.metadata(build, builds, freshness)
-            event = dg.AssetMaterialization(
-                key, "As the home has it.", shown, tags=_tags(build, inputs)
-            )
+            tags = _provenance(build, inputs, is_stale=bool(reasons[name]))
+            event = dg.AssetMaterialization(name, "As the home has it.", shown, tags=tags)
             instance.report_runless_asset_event(event)
-            [records[name]] = instance.fetch_materializations(key, limit=1).records
+            records[name] = _latest(instance, name)
             checks += metadata.check_results(asset, build.report)
-        elif _last_verdict(instance, key) == checks[0].description:
+        elif _last_verdict(instance, name) == checks[0].description:
             continue
         for check in checks:
             instance.report_runless_asset_event(
                 dg.AssetCheckEvaluation(
-                    key,
+                    dg.AssetKey(name),
                     str(check.check_name),
                     check.passed,
                     severity=check.severity,
@@ -93,89 +74,86 @@ def synchronise(instance: dg.DagsterInstance, freshness: Freshness) -> None:
             )
 
 
-def _last_verdict(instance: dg.DagsterInstance, key: dg.AssetKey) -> str | None:
-    last = instance.get_latest_asset_check_evaluation_record(dg.AssetCheckKey(key, UP_TO_DATE))
+def report_files(instance: dg.DagsterInstance, freshness: Freshness, builds: Builds) -> None:
+    now, last = metadata.input_files(freshness, builds), _latest(instance, INPUT_FILES)
+    if last is None or last.asset_materialization != now:
+        instance.report_runless_asset_event(now)
+
+
+def _latest(instance: dg.DagsterInstance, name: str) -> Record:
+    return next(iter(instance.fetch_materializations(dg.AssetKey(name), limit=1).records), None)
+
+
+def _last_verdict(instance: dg.DagsterInstance, name: str) -> str | None:
+    key = dg.AssetCheckKey(dg.AssetKey(name), UP_TO_DATE)
+    last = instance.get_latest_asset_check_evaluation_record(key)
     evaluation = last.evaluation if last else None  # or only planned, in a run that failed
     return evaluation.description if isinstance(evaluation, dg.AssetCheckEvaluation) else None
 
 
-def _value(record: dg.EventLogRecord | None, name: str) -> object:
+def _value(record: Record, name: str) -> object:
     event = record.asset_materialization if record else None
     return event.metadata[name].value if event and name in event.metadata else None
 
 
-def _tags_of(record: dg.EventLogRecord | None) -> Mapping[str, str]:
-    event = (record.asset_materialization or record.asset_observation) if record else None
+def _tags(record: Record) -> Mapping[str, str]:
+    event = record.asset_materialization if record else None
     return (event.tags or {}) if event else {}
 
 
-def _tags(build: Build, inputs: Mapping[str, dg.EventLogRecord | None]) -> dict[str, str]:
-    """What a step would record of a build, from which Dagster tells whether it is synced."""
+def _provenance(build: Build, inputs: Mapping[str, Record], *, is_stale: bool) -> dict[str, str]:
+    """The tags that a step would record, from which Dagster tells whether an asset is synced."""
     tags = {DATA_VERSION: build.version, "dagster/code_version": str(build.made_with.revision)}
+    older = {**build.inputs, INPUT_FILES: build.made_with.files} if is_stale else {}
     for name, record in inputs.items():
-        tags[f"dagster/input_data_version/{name}"] = _tags_of(record).get(DATA_VERSION, "INITIAL")
+        tags[INPUT_VERSION + name] = older.get(name) or _tags(record).get(DATA_VERSION, "INITIAL")
         tags[f"dagster/input_event_pointer/{name}"] = str(record.storage_id) if record else "NULL"
     return tags
 
 
-def _is_synced(record: dg.EventLogRecord, inputs: Mapping[str, dg.EventLogRecord | None]) -> bool:
+def _is_synced(record: dg.EventLogRecord, inputs: Mapping[str, Record]) -> bool:
     """Dagster compares an input by its data version or, if it has partitions, by its age."""
-    tags = _tags_of(record)
     return all(
-        above is None
-        or (
-            above.storage_id < record.storage_id
-            if name == ENTRIES
-            else tags.get(f"dagster/input_data_version/{name}") == _tags_of(above)[DATA_VERSION]
-        )
+        above.storage_id < record.storage_id
+        if name == ENTRIES and above
+        else _tags(record).get(INPUT_VERSION + name) == _tags(above).get(DATA_VERSION, "INITIAL")
         for name, above in inputs.items()
     )
 
 
-def add_months(instance: dg.DagsterInstance, months: Mapping[str, Month]) -> None:
-    instance.add_dynamic_partitions(MONTHS_NAME, [*months])
-
-
-def _synchronise_months(
-    instance: dg.DagsterInstance, freshness: Freshness, months: Mapping[str, Month]
-) -> bool:
-    """Returns whether any month had to be reported."""
-    keys, listed = [*months] or [EVERYTHING], instance.get_dynamic_partitions(MONTHS_NAME)
+def _synchronise_months(instance: dg.DagsterInstance, freshness: Freshness, builds: Builds) -> None:
     if instance.get_backfills(status=BulkActionStatus.REQUESTED):
-        return False  # a backfill fails if one of its partitions goes; the sensor follows it
-    if listed != keys:  # Dagster lists them in the order in which they were added
-        for key in listed:
+        return  # a backfill fails if one of its partitions goes; the sensor follows it
+    keys = [*stored_months(builds.get(ENTRIES))] or [EVERYTHING]
+    if (listed := instance.get_dynamic_partitions(MONTHS_NAME)) != keys:
+        for key in listed:  # Dagster lists them in the order in which they were added
             instance.delete_dynamic_partition(MONTHS_NAME, key)
         instance.add_dynamic_partitions(MONTHS_NAME, keys)
     # Dagster cannot wipe one partition, so the others are reported again.
-    if instance.get_materialized_partitions(dg.AssetKey(ENTRIES)) - (months.keys() or {EVERYTHING}):
+    if instance.get_materialized_partitions(dg.AssetKey(ENTRIES)) - {*keys}:
         instance.wipe_assets([dg.AssetKey(ENTRIES)])
-    events = month_events(instance, freshness, months)
-    for event in events:
+    for event in month_events(instance, freshness, builds):
         instance.report_runless_asset_event(event)
-    return bool(events)
 
 
 def month_events(
-    instance: dg.DagsterInstance, freshness: Freshness, months: Mapping[str, Month]
+    instance: dg.DagsterInstance, freshness: Freshness, builds: Builds
 ) -> list[dg.AssetMaterialization]:
-    """One for each stored month that Dagster does not show as it is."""
-    key = dg.AssetKey(ENTRIES)
-    ids = instance.get_latest_storage_id_by_partition(
-        key, dg.DagsterEventType.ASSET_MATERIALIZATION
-    )
-    wanted = dg.AssetRecordsFilter(key, storage_ids=[*ids.values()])
-    found = instance.fetch_materializations(wanted, limit=len(ids)).records if ids else []
-    records = {record.partition_key: record for record in found}
-    status = instance.get_status_by_partition(key, [*months], MONTHS) or {}
-    files, entries = freshness.made_with(ENTRIES, {}).files, freshness.home.state().latest
-    is_fresh = not freshness.why_stale(ENTRIES, freshness.home.load(entries))
+    """One for each stored month that Dagster lacks, or wrongly shows as failed or unsynced."""
+    key, months = dg.AssetKey(ENTRIES), stored_months(builds.get(ENTRIES))
+    event_type = dg.DagsterEventType.ASSET_MATERIALIZATION
+    ids = [*instance.get_latest_storage_id_by_partition(key, event_type).values()]
+    latest = instance.fetch_materializations(dg.AssetRecordsFilter(key, storage_ids=ids), len(ids))
+    records = {record.partition_key: record for record in latest.records}
+    statuses = instance.get_status_by_partition(key, [*months], MONTHS) or {}
+    files = freshness.made_with(ENTRIES, builds).files
+    is_fresh = not freshness.why_stale(ENTRIES, builds)
 
     def is_shown(name: str) -> bool:
-        read = _tags_of(records.get(name)).get(f"dagster/input_data_version/{INPUT_FILES}", files)
-        has_failed = status.get(name) == dg.AssetPartitionStatus.FAILED
-        is_behind = is_fresh and (has_failed or read != files)
-        return _value(records.get(name), MONTH_VERSION) == months[name].version and not is_behind
+        is_unsynced = _tags(records.get(name)).get(INPUT_VERSION + INPUT_FILES, files) != files
+        is_marked = is_unsynced or statuses.get(name) == dg.AssetPartitionStatus.FAILED
+        is_stored = _value(records.get(name), MONTH_VERSION) == months[name].version
+        return is_stored and not (is_fresh and is_marked)
 
     return [
         dg.AssetMaterialization(

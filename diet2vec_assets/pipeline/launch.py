@@ -14,9 +14,21 @@ from diet2vec_assets.pipeline import history
 from diet2vec_assets.pipeline.freshness import Freshness
 from diet2vec_assets.pipeline.session import Session
 from diet2vec_assets.pipeline.steps import INPUT_FILES, definitions_of
-from diet2vec_assets.store.home import DAGSTER_SETTINGS, Home
+from diet2vec_assets.store.home import Home
 from diet2vec_assets.store.outputs import OWNER_ONLY_FOLDER
 
+DAGSTER_SETTINGS = """\
+telemetry:
+  enabled: false
+nux:
+  enabled: false
+# Captured output could quote a diary.
+compute_logs:
+  module: dagster._core.storage.noop_compute_log_manager
+  class: NoOpComputeLogManager
+python_logs:
+  python_log_level: INFO
+"""
 FROM_COMMAND = {"diet2vec/launched_by": "command"}
 
 
@@ -32,6 +44,9 @@ def instance_folder(home: Home) -> Path:
             dg.DagsterInstance.from_config(str(draft)).dispose()
             with suppress(OSError):  # another process was quicker
                 draft.rename(home.dagster_folder)
+    settings = home.dagster_folder / "dagster.yaml"
+    if DAGSTER_SETTINGS.partition("python_logs")[0] == settings.read_text("utf-8"):  # from 0.1
+        settings.write_text(DAGSTER_SETTINGS, "utf-8")
     return home.dagster_folder
 
 
@@ -61,7 +76,7 @@ def open_history(session: Session) -> dg.DagsterInstance:
 
 
 def follow(session: Session, instance: dg.DagsterInstance) -> None:
-    history.observe_files(instance, session.freshness)
+    history.report_files(instance, session.freshness, session.builds)
     session.after_publishing.callback(
         lambda: history.synchronise(instance, Freshness(session.graph, session.home))
     )

@@ -97,9 +97,12 @@ def month_metadata(month: Month) -> dict[str, Any]:
     return {"rows": month.rows, "dagster/row_count": month.rows, MONTH_VERSION: month.version}
 
 
-def input_files(freshness: Freshness, builds: Builds) -> dg.AssetObservation:
-    """A new data version here is what makes Dagster show the input assets as unsynced."""
-    return dg.AssetObservation(
+def input_files(freshness: Freshness, builds: Builds) -> dg.AssetMaterialization:
+    """A new data version here is what makes Dagster show the input assets as unsynced.
+
+    It is no observation, which Dagster would compare only for an asset that it can observe itself.
+    """
+    return dg.AssetMaterialization(
         INPUT_FILES,
         metadata={
             "home": dg.MetadataValue.path(freshness.home.path),

@@ -64,8 +64,8 @@ def session_resource(graph: Graph, jobs: Mapping[str, Sequence[str]]) -> dg.Reso
         home, scheduler = Home(settings.pop("home", None)), settings.pop("scheduler", None)
         retrain, refresh = settings.pop("retrain"), settings.pop("refresh")
         selected = jobs.get(run.job_name, [*graph])
-        if run.asset_selection is not None:
-            selected = [name for name in graph if dg.AssetKey(name) in run.asset_selection]
+        if run.asset_selection or run.asset_check_selection:
+            selected = [name for name in graph if dg.AssetKey(name) in (run.asset_selection or ())]
         try:
             with (
                 workers(scheduler, home) as mapper,

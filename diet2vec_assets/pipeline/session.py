@@ -167,30 +167,35 @@ class Session:
         latest = state.latest | {build.asset: build.folder.name}
         self.home.save(replace(state, latest=latest, settings=self.context.settings.model_dump()))
 
+    def _new_feature_settings(self) -> set[str]:
+        before, now = Settings().changed(self.start.settings), self.context.settings
+        of_hierarchy = {key for name in self.graph.hierarchy for key in self.graph[name].settings}
+        return {key for key, value in now if value != getattr(before, key)} - of_hierarchy
+
     def refused_setting(self) -> Refusal | None:
         """The refusal of a feature that was given a new setting, which is then the likely cause."""
-        before = Settings().changed(self.start.settings)
         for name, error in self.failures.items():
-            for key in {*self.graph[name].settings} - self._hierarchy_settings():
-                is_new = getattr(before, key) != getattr(self.context.settings, key)
-                if is_new and isinstance(error, Refusal):
-                    return error
+            if isinstance(error, Refusal) and self._new_feature_settings() & {
+                *self.graph[name].settings
+            }:
+                return error
         return None
 
-    def _hierarchy_settings(self) -> set[str]:
-        return {key for name in self.graph.hierarchy for key in self.graph[name].settings}
-
     def publish(self) -> None:
-        """If a feature refused a setting, the features are left as they were."""
-        state, settings = self.home.state(), self.context.settings.model_dump()
+        """If a feature refused, the features' new settings are undone, with what they shaped."""
+        state, settings = self.home.state(), self.context.settings
         if self.refused_setting():
-            own = {key: settings[key] for key in self._hierarchy_settings()}
-            settings = Settings().changed(self.start.settings | own).model_dump()
-            hierarchy = {
-                n: folder for n, folder in state.latest.items() if n in self.graph.hierarchy
-            }
-            state = replace(state, latest=self.start.latest | hierarchy)
-        self.home.save(replace(state, settings=settings))
+            new, undone = self._new_feature_settings(), set[str]()
+            for name in filter(self.builds.__contains__, self.graph.features):
+                if new & {*self.graph[name].settings} or undone & {*self.builds[name].inputs}:
+                    undone.add(name)
+            before = Settings().changed(self.start.settings).model_dump(include=new)
+            done = {name: folder for name, folder in state.latest.items() if name not in undone}
+            state, settings = (
+                replace(state, latest=self.start.latest | done),
+                settings.changed(before),
+            )
+        self.home.save(replace(state, settings=settings.model_dump()))
         publishing.publish(self.graph, self.home)
 
 

@@ -10,7 +10,7 @@ import dagster as dg
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.pipeline import history, metadata
 from diet2vec_assets.pipeline.failures import as_failure
-from diet2vec_assets.pipeline.months import ENTRIES, MONTHS, stored_months
+from diet2vec_assets.pipeline.months import ENTRIES, MONTHS, MONTHS_NAME, stored_months
 from diet2vec_assets.pipeline.session import Session
 from diet2vec_assets.stages.asset import Asset
 from diet2vec_assets.stages.runner import FailedCheck
@@ -116,8 +116,8 @@ def _report_months(
     months = stored_months(session.builds[ENTRIES])
     is_partitioned = context.has_partition_key or context.has_partition_key_range
     stamped = context.partition_keys if is_partitioned else []
-    history.add_months(context.instance, months)
-    for event in history.month_events(context.instance, session.freshness, months):
+    context.instance.add_dynamic_partitions(MONTHS_NAME, [*months])
+    for event in history.month_events(context.instance, session.freshness, session.builds):
         if event.partition not in stamped:
             context.log_event(event)
     for key in months.keys() & stamped:

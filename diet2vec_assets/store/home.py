@@ -27,16 +27,6 @@ from diet2vec_assets.store.outputs import OWNER_ONLY_FILE, OWNER_ONLY_FOLDER
 HomePath: TypeAlias = str | os.PathLike[str] | None
 
 FORMAT = 1
-DAGSTER_SETTINGS = """\
-telemetry:
-  enabled: false
-nux:
-  enabled: false
-# Captured output could quote a diary.
-compute_logs:
-  module: dagster._core.storage.noop_compute_log_manager
-  class: NoOpComputeLogManager
-"""
 # Cleaning removes only what has a name that diet2vec gives.
 BUILD_NAME = re.compile(r"\w+-[0-9a-f]{16}")
 SCRATCH_NAME = re.compile(r"tmp[a-z0-9_]{8}")

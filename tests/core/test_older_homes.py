@@ -1,7 +1,8 @@
-"""A home from before alcohol was stored.
+"""A made-up home of version 0.1, which stored no alcohol.
 
-Commit 11264d5 built `home_before_alcohol.zip` from `diaries.write(months=["2024-01"])` and a file
-in which each meat eater has 600 kcal of lager a day, and then named diet word 1 "Ours".
+Commit 11264d5 built `home_of_0.1.zip` from `diaries.write(months=["2024-01"])`, a file for
+person-011, and one in which each meat eater has 600 kcal of lager a day. It then named diet word 1
+"Ours", forgot person-011, wrote support messages, and exported the tables in `answers`.
 """
 
 import shutil
@@ -11,8 +12,9 @@ from pathlib import Path
 import diaries
 import pytest
 
+import diet2vec_assets as diet2vec
 from diet2vec_assets.api import GRAPH
-from diet2vec_assets.layout import RATIOS
+from diet2vec_assets.layout import LEVELS, RATIOS
 from diet2vec_assets.settings import Settings
 from diet2vec_assets.stages.asset import Context
 from diet2vec_assets.stages.runner import run_asset
@@ -23,7 +25,7 @@ LAGER_ALCOHOL_KCAL = 600 - 4 * 52 - 4 * 6
 
 @pytest.fixture
 def older(tmp_path):
-    with zipfile.ZipFile(Path(__file__).with_name("home_before_alcohol.zip")) as archive:
+    with zipfile.ZipFile(Path(__file__).with_name("home_of_0.1.zip")) as archive:
         archive.extractall(tmp_path / "older")
     Home(tmp_path / "older").repair()
     return tmp_path / "older"
@@ -34,6 +36,27 @@ def check_alcohol(home):
         kcal = LAGER_ALCOHOL_KCAL * (diaries.way_of(person["user_id"]) == "meat")
         assert person["alcohol_ratio"] == pytest.approx(kcal / person["calories"], abs=0.005)
         assert sum(person[ratio] for ratio in RATIOS) == pytest.approx(1)
+
+
+def check_words(home):
+    """Against what version 0.1 exported."""
+    for level in LEVELS:
+        for table, columns in (
+            (f"{level}_words", "*"),
+            (f"{level}_word_profiles", "word, name, size"),
+        ):
+            tables = (table, f"read_csv('{home / 'answers' / table}.csv')")
+            now, then = (
+                diaries.query(home, f"SELECT {columns} FROM {t} ORDER BY ALL") for t in tables
+            )
+            assert now.rows() == then.rows(), table
+    assert "Ours" in diet2vec.words("diet", home=home)["name"]
+
+
+def test_it_opens_with_its_words_ids_names_and_forgotten_people(older):
+    check_words(older)
+    assert len(diaries.query(older, "FROM support_messages")) == 10
+    assert diet2vec.check(older / "input", home=older)["forgotten"] == 30
 
 
 def test_it_answers_before_any_run_and_shows_shares_of_all_energy(older, cli, tmp_path):
@@ -75,7 +98,8 @@ def test_forget_rebuilds_it_without_its_files_and_keeps_its_words(older, cli):
 def test_a_run_brings_it_up_to_date_under_the_same_words_and_names(older, cli):
     before = diaries.words(older)
     assert "meal_centroids: training again" in cli("run", "--home", older).err
+    assert not diet2vec.status(older)["pending"]
     assert diaries.words(older) == before
-    names = diaries.query(older, "SELECT name FROM diet_word_profiles ORDER BY word")["name"]
-    assert names[0] == "Ours"
+    assert "Ours" in diaries.query(older, "FROM support_messages WHERE diet_word = 1")["diet_name"]
+    assert diaries.query(older, "FROM entries WHERE user_id = 'person-011'").is_empty()
     check_alcohol(older)
