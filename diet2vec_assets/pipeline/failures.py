@@ -9,11 +9,10 @@ import dagster as dg
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.settings import Settings
 
-WORDS = "food_words, meal_words and diet_words: null"
 OTHER_FLAGS = {
-    "--retrain": "retrain: true",
-    "--words auto auto auto": WORDS,
-    "--vectors ": "vectors_path: ",
+    "run --retrain": "retrain: true",
+    "--words auto auto auto": "food_words, meal_words and diet_words: null",
+    "diet2vec healthiness --vectors": "vectors_path:",
 }
 FIND_IT = "Its file or value is named in the terminal of `diet2vec ui`, and by `diet2vec run`."
 

@@ -112,5 +112,5 @@ def _name_places(session: Session, instance: dg.DagsterInstance) -> None:
     """A place may name a person, so it goes to the terminal, and only if Dagster keeps no copy."""
     if type(instance.compute_log_manager).__name__ == "NoOpComputeLogManager":
         for name, error in session.failures.items():
-            if isinstance(error, Refusal):
+            if isinstance(error, Refusal) and error.place:
                 print(f"diet2vec: {name}: {str(error)!r}", file=sys.stderr)

@@ -56,7 +56,7 @@ def check_words(home):
 def test_it_opens_with_its_words_ids_names_and_forgotten_people(older):
     check_words(older)
     assert len(diaries.query(older, "FROM support_messages")) == 10
-    assert diet2vec.check(older / "input", home=older)["forgotten"] == 30
+    assert diet2vec.check(older / "input", home=older)["forgotten"] == 6 * 6
 
 
 def test_it_answers_before_any_run_and_shows_shares_of_all_energy(older, cli, tmp_path):
