@@ -10,11 +10,8 @@ import os
 import sys
 from contextlib import ExitStack
 
-from diet2vec_assets.errors import Refusal
-
 MEGABYTES_TO_START = 1280
 MEGABYTES_FOR_A_STAGE = 384
-GIGABYTES_TO_DRAW = 68  # the JavaScript engine of vl-convert reserves 64
 PIECE = 128  # Linux refuses any one mapping that is larger than the machine's memory
 M_ARENA_MAX = -8  # from glibc's malloc.h
 
@@ -38,14 +35,3 @@ def require_memory(megabytes: int) -> None:
                 reserved.enter_context(mmap.mmap(-1, PIECE * 2**20, access=mmap.ACCESS_COPY))
     except OSError:
         raise MemoryError(f"This process may not reserve another {megabytes:,} MB.") from None
-
-
-def require_room_to_draw() -> None:
-    if sys.platform == "linux":
-        import resource
-
-        if 0 <= resource.getrlimit(resource.RLIMIT_AS)[0] < GIGABYTES_TO_DRAW * 2**30:
-            raise Refusal(
-                f"Drawing charts reserves {GIGABYTES_TO_DRAW} GB of address space, though it uses "
-                "little. Raise or lift `ulimit -v`."
-            )

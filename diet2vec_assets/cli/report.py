@@ -1,5 +1,6 @@
 import argparse
 
+import diet2vec_assets as diet2vec
 from diet2vec_assets.cli.output import print_json, printable
 
 
@@ -13,12 +14,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    from diet2vec_assets.report.api import write_atlas, write_person_page
-
     if options.user is None:
-        page, file = "the atlas", write_atlas(options.home, out=options.out)
+        page, file = "the atlas", diet2vec.write_atlas(options.home, out=options.out)
     else:
-        page, file = "their page", write_person_page(options.user, options.home, out=options.out)
+        page = "their page"
+        file = diet2vec.write_person_page(options.user, options.home, out=options.out)
     if options.json:
         print_json({"file": file})
     else:

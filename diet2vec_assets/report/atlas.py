@@ -1,12 +1,12 @@
 """The atlas: one page that holds its data, its code and its chart library."""
 
 import json
-from functools import cache
 
+import polars as pl
 from markupsafe import Markup
 
+from diet2vec_assets.diary.diets import diets_with_words
 from diet2vec_assets.diary.origin import is_simulated
-from diet2vec_assets.memory import require_room_to_draw
 from diet2vec_assets.report import charts
 from diet2vec_assets.report.audit import audit
 from diet2vec_assets.report.evidence import EVIDENCE, evidence
@@ -16,20 +16,14 @@ from diet2vec_assets.report.levels import explorer
 from diet2vec_assets.report.notes import word_notes
 from diet2vec_assets.report.pages import render, source
 from diet2vec_assets.report.style import FONT, NUTRIENT_LABELS
+from diet2vec_assets.report.triangle import EVERYONE_DRAWN, dots, drawable
 from diet2vec_assets.stages.asset import Step, asset
 from diet2vec_assets.store.builds import Report
 
 ATLAS_FILE = "atlas.html"
+LIBRARIES = ("vendor/vega.min.js", "vendor/vega-lite.min.js", "vendor/vega-embed.min.js")
 SCRIPTS = ("dom.js", "labels.js", "map.js", "word.js", "search.js", "atlas.js")
 COUNTED = {"diets": "people", "meals": "meals", "foods": "foods"}
-
-
-@cache
-def _chart_library() -> str:
-    import vl_convert
-
-    require_room_to_draw()
-    return Markup(vl_convert.javascript_bundle())  # type: ignore[call-arg]
 
 
 @asset(
@@ -44,20 +38,22 @@ def _chart_library() -> str:
         "meal_word_healthiness",
         *EVIDENCE,
     ),
-    revision=2,
+    revision=3,
     shows_names=True,
     page=ATLAS_FILE,
 )
 def atlas(step: Step) -> Report:
     """One HTML page to explore the words offline. The home's folder gets a copy."""
     builds = step.inputs
-    levels = explorer(builds)
+    people = drawable(diets_with_words(builds)) if "diet_words" in builds else pl.DataFrame()
+    levels = explorer(builds, people)
     page = render(
         "atlas.html",
         simulated=is_simulated(builds),
         counts={
             label: builds[name].total(name) for name, label in COUNTED.items() if name in builds
         },
+        everyone=dots(people, EVERYONE_DRAWN) if len(people) else [],
         audit=audit(builds),
         groups=nutrient_groups(builds),
         halos=halos(builds),
@@ -67,13 +63,9 @@ def atlas(step: Step) -> Report:
             "notes": {level: word_notes(builds, level) for level in levels},
             "nutrients": list(NUTRIENT_LABELS.values()),
             "font": FONT,
-            "charts": {
-                "map": json.loads(source("map.vg.json")),
-                "deviations": charts.deviations(),
-                "triangle": charts.macro_triangle(),
-            },
+            "charts": {"map": json.loads(source("map.vg.json")), "deviations": charts.deviations()},
         },
-        scripts=[_chart_library(), Markup("\n").join(map(source, SCRIPTS))],
+        scripts=[*map(source, LIBRARIES), Markup("\n").join(map(source, SCRIPTS))],
     ).encode()
     step.draft.attach(ATLAS_FILE, page)
     words = {level: len(found["words"]) for level, found in levels.items()}

@@ -1,19 +1,17 @@
 """What the atlas's explorer knows of each word. It reads no food name but the words' own."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from typing import Any
 
 import polars as pl
 
 from diet2vec_assets.foods import energy
-from diet2vec_assets.hierarchy.foods import PER_CALORIE
-from diet2vec_assets.layout import LEVELS, MACRO_RATIOS, RATIOS, SLOTS, STORED_NUTRIENTS
+from diet2vec_assets.layout import RATIOS, SLOTS, STORED_NUTRIENTS
 from diet2vec_assets.report import bubbles
 from diet2vec_assets.report.style import COLOURS, GREY, SHARE_COLOURS
-from diet2vec_assets.store.builds import Build
+from diet2vec_assets.report.triangle import MEMBERS_DRAWN, dots, place
+from diet2vec_assets.store.builds import Builds
 
-MEMBERS_DRAWN = 300
-EVERYONE_DRAWN = 1200
 NOTABLE = 0.25  # standard deviations above everyone's share of energy
 FEW_CALORIES = 10
 UNKNOWN = "unknown"
@@ -32,28 +30,27 @@ LEGENDS = {
 }
 
 
-def explorer(builds: Mapping[str, Build]) -> dict[str, dict[str, Any]]:
-    """Each level that has words, from diets down."""
+def explorer(builds: Builds, people: pl.DataFrame) -> dict[str, dict[str, Any]]:
+    """Each level that has words, from diets down. `people` are those in the triangle."""
     maps, levels = builds["word_maps"].read("word_maps"), {}
-    for level in reversed(LEVELS):
+    describers: dict[str, Callable[[pl.DataFrame], pl.DataFrame]] = {
+        "diet": lambda profiles: _diet_words(profiles, people),
+        "meal": _meal_words,
+        "food": _food_words,
+    }
+    for level, describe in describers.items():
         if (build := builds.get(f"{level}_words")) is None:
             continue
-        profiles, extras = build.read(f"{level}_word_profiles"), {}
-        if level == "diet":
-            people = energy_shares(builds)
-            words = _diet_words(profiles, people)
-            extras["everyone"] = dots(people, EVERYONE_DRAWN)
-        else:
-            words = _meal_words(profiles) if level == "meal" else _food_words(profiles)
         words = (
-            words.join(maps.filter(level=level).drop("level"), on="word")
+            describe(build.read(f"{level}_word_profiles"))
+            .join(maps.filter(level=level).drop("level"), on="word")
             .sort("use", "size", "word", descending=[True, True, False])
             .pipe(_with_bubbles)
             .with_columns(pl.selectors.float().cast(pl.Float64).round_sig_figs(4).fill_nan(None))
         )
         legend = LEGENDS[level] | {UNKNOWN: GREY}
         legend = {kind: colour for kind, colour in legend.items() if kind in words["kind"]}
-        levels[level] = {"words": words.to_dicts(), "legend": legend, **extras}
+        levels[level] = {"words": words.to_dicts(), "legend": legend}
     return levels
 
 
@@ -88,7 +85,7 @@ def _food_words(profiles: pl.DataFrame) -> pl.DataFrame:
         .then(pl.lit("few calories"))
         .otherwise(_largest(shares, 0.5, "mostly", "mixed")),
         nutrients=_numbers(*STORED_NUTRIENTS),
-        deviations=_numbers(*(f"{name}_deviation" for name in PER_CALORIE)),
+        deviations=_numbers("^.*_deviation$"),
     )
 
 
@@ -106,6 +103,7 @@ def _meal_words(profiles: pl.DataFrame) -> pl.DataFrame:
 def _diet_words(profiles: pl.DataFrame, people: pl.DataFrame) -> pl.DataFrame:
     members = people.partition_by("word", as_dict=True)
     drawn = [dots(members.get((word,), people.clear()), MEMBERS_DRAWN) for word in profiles["word"]]
+    averages = profiles.select(pl.col("fat_ratio", "carbs_ratio").fill_null(0)).iter_rows()
     excess = [
         (pl.col(name) - pl.lit(people[name].mean(), pl.Float64))
         / pl.lit(people[name].std(), pl.Float64).fill_null(0).clip(0.01)
@@ -120,24 +118,5 @@ def _diet_words(profiles: pl.DataFrame, people: pl.DataFrame) -> pl.DataFrame:
         parts="top_meal_words",
         shares="top_shares",
         members=pl.Series(drawn, dtype=pl.List(pl.List(pl.Float64))),
+        ring=pl.Series([place(*shares) for shares in averages], dtype=pl.List(pl.Float64)),
     )
-
-
-def energy_shares(builds: Mapping[str, Build]) -> pl.DataFrame:
-    """The diet word and shares of energy of everyone who has them."""
-    return (
-        builds["diets"]
-        .scan("diets")
-        .join(builds["diet_words"].scan("diet_words"), on="user_id")
-        .select("word", *RATIOS)
-        .drop_nulls(["word", *MACRO_RATIOS])
-        .collect()
-    )
-
-
-def dots(people: pl.DataFrame, most: int) -> list[list[float]]:
-    """Percent fat and carbs of up to `most` people. Sorted, so that their order tells nothing."""
-    percents = (pl.col("fat_ratio", "carbs_ratio").cast(pl.Float64) * 200).round() / 2
-    rows = people.select(percents).sort(pl.all())
-    count = min(most, len(rows))
-    return [list(rows.row((2 * place + 1) * len(rows) // (2 * count))) for place in range(count)]

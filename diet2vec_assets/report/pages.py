@@ -10,6 +10,7 @@ from typing import Any
 from markupsafe import Markup
 
 from diet2vec_assets.report import style
+from diet2vec_assets.report.triangle import place
 
 UNKNOWN = "\N{EN DASH}"
 
@@ -69,6 +70,6 @@ def render(template: str, **values: Any) -> str:
     )
     filters = (amount, counted, figure, fixed, numeric_columns, percent, permission)
     environment.filters |= {function.__name__: function for function in filters}
-    environment.globals |= {"source": source, "style": style}
+    environment.globals |= {"place": place, "source": source, "style": style}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     return environment.get_template(template).render(values)

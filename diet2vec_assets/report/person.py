@@ -1,66 +1,38 @@
 """A printable page about one person. It is never stored in the home, and it has no script."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import polars as pl
-import vl_convert
-from markupsafe import Markup
 
+from diet2vec_assets.advice import Advisor
+from diet2vec_assets.diary.diets import diets_with_words
 from diet2vec_assets.diary.origin import is_simulated
 from diet2vec_assets.errors import Refusal, unknown_user
-from diet2vec_assets.memory import require_room_to_draw
-from diet2vec_assets.report import charts, levels
 from diet2vec_assets.report.pages import render
-from diet2vec_assets.report.style import COLOURS
+from diet2vec_assets.report.triangle import EVERYONE_DRAWN, MEMBERS_DRAWN, dots, drawable
 from diet2vec_assets.report.usual_meals import usual_meals
-from diet2vec_assets.store.builds import Build
+from diet2vec_assets.sources.text import tidy_ids
+from diet2vec_assets.store.home import Home
 
 
-def find(builds: Mapping[str, Build], user: str) -> dict[str, Any]:
-    """A person's row of `diets`, with their diet word."""
+def page(home: Home, user: str) -> str:
+    builds = {name: build for name, build in home.published().items() if not build.report.skipped}
     if "diet_words" not in builds:
         raise Refusal("This home has no diary, so it has no people.")
-    diets, words = (
-        builds[name].scan(name).filter(user_id=user) for name in ("diets", "diet_words")
-    )
-    rows = diets.join(words.select("user_id", "word"), on="user_id").collect()
-    if rows.is_empty():
+    people = diets_with_words(builds)
+    # A home of version 0.1 may hold 4 as 4.0.
+    found = people.filter(tidy_ids(people["user_id"]) == user)
+    if found.is_empty():
         raise unknown_user(user)
-    return rows.row(0, named=True)
-
-
-def page(builds: Mapping[str, Build], person: dict[str, Any], swaps: pl.DataFrame) -> str:
+    person = found.row(0, named=True)
     patterns = builds["diet_words"].read("diet_word_profiles")
-    pattern = next(
-        iter(patterns.filter(pl.col("word").eq_missing(person["word"])).to_dicts()), None
-    )
+    their_word = pl.col("word").eq_missing(person["word"])
     return render(
         "person.html",
         simulated=is_simulated(builds),
         person=person,
-        pattern=pattern,
+        pattern=next(patterns.filter(their_word).iter_rows(named=True), None),
         people=patterns["size"].sum(),
-        triangle=_triangle(builds, person) if person["fat_ratio"] is not None else None,
+        everyone=dots(drawable(people), EVERYONE_DRAWN),
+        members=dots(drawable(people).filter(their_word), MEMBERS_DRAWN),
         meals=usual_meals(builds, person["user_id"]).to_dicts(),
-        swaps=swaps.to_dicts(),
+        swaps=Advisor(home.path).swap(user=person["user_id"]).to_dicts(),
     )
-
-
-def _triangle(builds: Mapping[str, Build], person: dict[str, Any]) -> str:
-    """An SVG that holds only numbers and the chart's own words."""
-    everyone = levels.energy_shares(builds)
-    members = everyone.filter(pl.col("word").eq_missing(person["word"]))
-    dots = {
-        "everyone": levels.dots(everyone, levels.EVERYONE_DRAWN),
-        "members": levels.dots(members, levels.MEMBERS_DRAWN),
-    }
-    datasets: dict[str, Any] = {
-        name: [{"fat": fat, "carbs": carbs} for fat, carbs in found] for name, found in dots.items()
-    }
-    own = {name: 100 * person[f"{name}_ratio"] for name in ("fat", "carbs")}
-    datasets["marked"] = [{**own, "label": "you"}]
-    params = [{"name": "colour", "value": COLOURS[3]}]
-    spec = charts.macro_triangle() | {"datasets": datasets, "params": params}
-    require_room_to_draw()
-    return Markup(vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))

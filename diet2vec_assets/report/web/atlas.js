@@ -84,7 +84,7 @@ offerSearch($("#search"), $("#results"), (word) => {
 $("#zoom-in").onclick = () => map.zoomBy(1.8);
 $("#zoom-out").onclick = () => map.zoomBy(1 / 1.8);
 $("#zoom-all").onclick = () => map.zoomBy(0);
-$("#save-map").onclick = () => saveChart(map.view, `${shownLevel}-words`);
+$("#save-map").onclick = async () => saveSvg(await map.view.toSVG(), `${shownLevel}-words`);
 $("#peek").onclick = goToWord;
 addEventListener("hashchange", route);
 addEventListener("resize", () => drawCharts($("main > div:not([hidden])")));

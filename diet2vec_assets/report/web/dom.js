@@ -40,9 +40,15 @@ function element(tag, attributes, ...children) {
 
 const dot = (colour) => element("i", { class: "dot", style: `background:${colour}` });
 
-async function saveChart(view, name) {
-  const href = await view.toImageURL("svg");
+function saveSvg(svg, name) {
+  const href = URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" }));
   element("a", { href, download: `${name}.svg` }).click();
+}
+
+function saveButton(toSvg, name) {
+  const button = element("button", { class: "save", "aria-label": "Save this chart as SVG" }, "SVG");
+  button.onclick = async () => saveSvg(await toSvg(), name);
+  return button;
 }
 
 // Draws a Vega-Lite chart as wide as its holder, with a button to save it.
@@ -51,9 +57,6 @@ async function drawChart(holder, spec, name) {
   holder.replaceChildren(canvas);
   const sized = { width: canvas.clientWidth, ...spec };
   const { view } = await vegaEmbed(canvas, sized, { actions: false, renderer: "svg" });
-  const label = { "aria-label": "Save this chart as SVG" };
-  const save = element("button", { class: "save", ...label }, "SVG");
-  save.onclick = () => saveChart(view, name);
-  holder.append(save);
+  holder.append(saveButton(() => view.toSVG(), name));
   return view;
 }

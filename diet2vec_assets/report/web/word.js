@@ -37,18 +37,25 @@ function usedIn(word, title, note) {
 }
 
 const byShare = (links) => [...links].sort((a, b) => b.share - a.share);
-const people = (dots) => dots.map(([fat, carbs]) => ({ fat, carbs }));
 
-function dietSections(word, chart) {
+// The page's triangle of everyone, with this word's members and its average.
+function triangle(word) {
+  const svg = $("#triangle").content.firstElementChild.cloneNode(true);
+  const members = svg.querySelector(".members");
+  members.setAttribute("fill", word.colour);
+  for (const [cx, cy] of word.members) {
+    const circle = members.appendChild(document.createElementNS(svg.namespaceURI, "circle"));
+    for (const pair of Object.entries({ cx, cy, r: 2.3 })) circle.setAttribute(...pair);
+  }
+  svg.querySelector(".ring").setAttribute("transform", `translate(${word.ring})`);
+  const save = saveButton(() => svg.outerHTML, `diet-${word.word}`);
+  return element("figure", {}, element("div", { class: "chart" }, svg), save);
+}
+
+function dietSections(word) {
   const shares = ["fat", "carbs", "protein", "alcohol"].flatMap((source, i) =>
     word.energy[i] === null ? [] : `${Math.round(word.energy[i])}% ${source}`,
   );
-  const datasets = {
-    everyone: people(atlas.levels.diet.everyone),
-    members: people(word.members),
-    marked: [{ fat: word.energy[0], carbs: word.energy[1], label: "" }],
-  };
-  const params = [{ name: "colour", value: word.colour }];
   const drawn = word.members.length < word.size ? ` ${word.members.length} members are drawn.` : "";
   return [
     word.members.length > 0 &&
@@ -56,7 +63,7 @@ function dietSections(word, chart) {
         "Members by shares of energy",
         `The ring is their average day: ${shares.join(", ")}. ` +
           `Everyone is in grey.${drawn}`,
-        chart({ ...atlas.charts.triangle, datasets, params }),
+        triangle(word),
       ),
     section("Typical meals", "Share of a member's meals.", shareList(byShare(word.madeOf))),
     nutrientTable("An average day", word),
