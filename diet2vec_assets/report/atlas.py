@@ -7,22 +7,19 @@ from markupsafe import Markup
 
 from diet2vec_assets.diary.diets import diets_with_words
 from diet2vec_assets.diary.origin import is_simulated
-from diet2vec_assets.report import charts
 from diet2vec_assets.report.audit import audit
 from diet2vec_assets.report.evidence import EVIDENCE, evidence
-from diet2vec_assets.report.groups import nutrient_groups
 from diet2vec_assets.report.halos import halos
 from diet2vec_assets.report.levels import explorer
 from diet2vec_assets.report.notes import word_notes
 from diet2vec_assets.report.pages import render, source
-from diet2vec_assets.report.style import FONT, NUTRIENT_LABELS
 from diet2vec_assets.report.triangle import EVERYONE_DRAWN, dots, drawable
 from diet2vec_assets.stages.asset import Step, asset
 from diet2vec_assets.store.builds import Report
 
 ATLAS_FILE = "atlas.html"
 LIBRARIES = ("vendor/vega.min.js", "vendor/vega-lite.min.js", "vendor/vega-embed.min.js")
-SCRIPTS = ("dom.js", "labels.js", "map.js", "word.js", "search.js", "atlas.js")
+SCRIPTS = ("dom.js", "charts.js", "labels.js", "map.js", "word.js", "search.js", "atlas.js")
 COUNTED = {"diets": "people", "meals": "meals", "foods": "foods"}
 
 
@@ -47,24 +44,24 @@ def atlas(step: Step) -> Report:
     builds = step.inputs
     people = drawable(diets_with_words(builds)) if "diet_words" in builds else pl.DataFrame()
     levels = explorer(builds, people)
+    groups = builds.get("nutrient_groups")
     page = render(
         "atlas.html",
         simulated=is_simulated(builds),
         counts={
-            label: builds[name].total(name) for name, label in COUNTED.items() if name in builds
+            label: builds[name].report.figures["rows"]
+            for name, label in COUNTED.items()
+            if name in builds
         },
+        levels=levels,
+        notes={level: word_notes(builds, level) for level in levels},
         everyone=dots(people, EVERYONE_DRAWN) if len(people) else [],
         audit=audit(builds),
-        groups=nutrient_groups(builds),
+        groups=groups and groups.read("nutrient_groups").to_dicts(),
+        group_curves=groups and groups.read("nutrient_group_curves").to_dicts(),
         halos=halos(builds),
         evidence=evidence(builds),
-        data={
-            "levels": levels,
-            "notes": {level: word_notes(builds, level) for level in levels},
-            "nutrients": list(NUTRIENT_LABELS.values()),
-            "font": FONT,
-            "charts": {"map": json.loads(source("map.vg.json")), "deviations": charts.deviations()},
-        },
+        map=json.loads(source("map.vg.json")),
         scripts=[*map(source, LIBRARIES), Markup("\n").join(map(source, SCRIPTS))],
     ).encode()
     step.draft.attach(ATLAS_FILE, page)

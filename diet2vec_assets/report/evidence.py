@@ -1,15 +1,12 @@
 """The atlas's page of evidence. It shows whichever of the evidence's assets are built."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import polars as pl
 
-from diet2vec_assets.evidence.assets import ASSETS
-from diet2vec_assets.report.charts import Spec, category, chart, number
+from diet2vec_assets.evidence.assets import ASSETS, Finding, PrevalenceFacts
 from diet2vec_assets.report.pages import figure
-from diet2vec_assets.report.style import COLOURS, GREY, INK
-from diet2vec_assets.store.builds import Build
+from diet2vec_assets.store.builds import Build, Builds
 
 EVIDENCE = tuple(asset.name for asset in ASSETS)
 MOST_COLUMNS = 12  # of the users table, to keep the page small
@@ -18,40 +15,35 @@ QUESTIONS = {
     "diet_stability": "Are the words stable?",
     "method_comparison": "Which method wins?",
 }
-Rows = list[dict[str, Any]]
 
 
-def evidence(builds: Mapping[str, Build]) -> dict[str, Any] | None:
-    built = [builds[name] for name in EVIDENCE if name in builds]
-    if not built:
+def evidence(builds: Builds) -> dict[str, Any] | None:
+    if builds.keys().isdisjoint(EVIDENCE):
         return None
-    tables = {name: build.read(name) for build in built for name in build.shards}
 
-    def rows(table: str) -> Rows:
-        return tables[table].to_dicts() if table in tables else []
+    def rows(asset: str, table: str = "") -> list[dict[str, Any]]:
+        build = builds.get(asset)
+        return build.read(table or asset).fill_nan(None).to_dicts() if build else []
 
-    counts, prevalence = tables.get("diet_word_counts"), builds.get("diet_prevalence")
+    prevalence = builds.get("diet_prevalence")
     return {
         "answers": {
-            question: builds[name].stored_facts if name in builds else None
+            question: Finding.of(builds[name]) if name in builds else None
             for name, question in QUESTIONS.items()
         },
         "words": diet_words(builds).to_dicts(),
-        "weighted": prevalence is not None and "weight" in prevalence.stored_facts["design"],
-        "curves": {}
-        if counts is None
-        else {m: _curve(counts, m) for m in ("silhouette", "borderline")},
+        "weighted": prevalence and "weight" in PrevalenceFacts.of(prevalence).design,
         "counts": rows("diet_word_counts"),
         "comparison": rows("method_comparison"),
-        "usual": rows("usual_patterns"),
-        "breakdowns": _breakdowns(tables) if prevalence else {},
+        "usual": rows("method_comparison", "usual_patterns"),
+        "breakdowns": _breakdowns(prevalence) if prevalence else {},
         "most_columns": MOST_COLUMNS,
         "flow": rows("flow"),
         "methods": rows("methods"),
     }
 
 
-def diet_words(builds: Mapping[str, Build]) -> pl.DataFrame:
+def diet_words(builds: Builds) -> pl.DataFrame:
     """Each diet word, with its stability and its prevalence as far as they are built."""
     words = builds["diet_words"].read("diet_word_profiles").select("word", "name", "size")
     if build := builds.get("diet_stability"):
@@ -61,28 +53,6 @@ def diet_words(builds: Mapping[str, Build]) -> pl.DataFrame:
         overall = build.read("diet_prevalence").filter(pl.col("variable").is_null())
         words = words.join(overall.select("word", "prevalence", "^ci_.*$"), on="word", how="left")
     return words.sort("size", "word", descending=[True, False])
-
-
-def _curve(counts: pl.DataFrame, measure: str) -> Spec:
-    """A measure by the number of words, beside the same for data without clusters."""
-    names = {measure: "these people", f"reference_{measure}": "people without clusters"}
-    points = counts.rename(names).unpivot([*names.values()], index=["words", "current"])
-    colour = category("variable", scale={"domain": [*names.values()], "range": [COLOURS[3], GREY]})
-    layers: list[Spec] = [
-        {"mark": {"type": "line", "point": True, "tooltip": True}, "encoding": {"color": colour}},
-        {
-            "transform": [{"filter": f"datum.current && datum.variable == '{names[measure]}'"}],
-            "mark": {"type": "point", "color": INK, "size": 200, "opacity": 1},
-        },
-    ]
-    x = number(
-        "words",
-        "number of diet words",
-        scale={"type": "log", "nice": False},
-        axis={"values": counts["words"].to_list(), "grid": False, "labelOverlap": "greedy"},
-    )
-    data = {"values": points.fill_nan(None).to_dicts()}
-    return chart(layers, 200, data=data, encoding={"x": x, "y": number("value", measure)})
 
 
 def _interval(row: dict[str, Any], estimate: str, scale: int) -> str:
@@ -103,10 +73,11 @@ def _by_level(table: pl.DataFrame, estimate: str, scale: int) -> dict[str, Any]:
     }
 
 
-def _breakdowns(tables: Mapping[str, pl.DataFrame]) -> dict[str, dict[str, Any]]:
-    prevalence, found = tables["diet_prevalence"], {}
+def _breakdowns(build: Build) -> dict[str, dict[str, Any]]:
+    prevalence, traits = build.read("diet_prevalence"), build.read("diet_characteristics")
+    found = {}
     for column in prevalence["variable"].drop_nulls().unique(maintain_order=True)[:MOST_COLUMNS]:
-        profile = tables["diet_characteristics"].filter(source="users", variable=column)
+        profile = traits.filter(source="users", variable=column)
         shares = "share" in profile["statistic"]
         found[column] = {
             f"Prevalence within each group of {column}, %": _by_level(

@@ -2,12 +2,12 @@
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped, unused-ignore]
+from threadpoolctl import threadpool_limits
 
+from diet2vec_assets.diary.centroids import centroids
 from diet2vec_assets.hierarchy.arrays import Floats, Ints
 from diet2vec_assets.layout import LEVELS
 from diet2vec_assets.stages.asset import Step, asset
-from diet2vec_assets.stages.centroids import load_vocabulary
 from diet2vec_assets.store.builds import Report
 
 NEIGHBOURS = 5
@@ -16,11 +16,11 @@ ITERATIONS = 450  # by then the neighbourhoods have formed; more only draws them
 COARSENESS = 0.8  # Barnes-Hut's angle
 
 
-def lay_out(centroids: Floats, seed: int) -> Floats:
+def lay_out(points: Floats, seed: int) -> Floats:
     """Places in the unit square, such that near words lie near each other."""
     from sklearn.manifold import TSNE
 
-    count = len(centroids)
+    count = len(points)
     if count <= 3:
         places = np.array([[0, 0], [1, 0], [0.5, 1]])[:count]
     else:
@@ -31,19 +31,19 @@ def lay_out(centroids: Floats, seed: int) -> Floats:
             random_state=seed % 2**32,
         )
         with threadpool_limits(1):  # several threads would add up in no fixed order
-            places = model.fit_transform(centroids)
+            places = model.fit_transform(points)
     extent = np.ptp(places, axis=0)
     centred = places - places.min(axis=0) - extent / 2
     return np.asarray(0.5 + centred / np.maximum(extent, 1e-9), np.float32)
 
 
-def nearest_others(centroids: Floats) -> Ints:
+def nearest_others(points: Floats) -> Ints:
     """For each word, the indexes of its nearest words, from the nearest on."""
     from sklearn.neighbors import NearestNeighbors
 
-    if len(centroids) == 1:
+    if len(points) == 1:
         return np.zeros((1, 0), np.int64)
-    search = NearestNeighbors(n_neighbors=min(NEIGHBOURS, len(centroids) - 1)).fit(centroids)
+    search = NearestNeighbors(n_neighbors=min(NEIGHBOURS, len(points) - 1)).fit(points)
     return np.asarray(search.kneighbors(return_distance=False))
 
 
@@ -55,22 +55,17 @@ def nearest_others(centroids: Floats) -> Ints:
 )
 def word_maps(step: Step) -> Report:
     """One row a word of any level, with its place on the atlas's map and its nearest words."""
-    maps = []
-    for level in LEVELS:
-        if build := step.inputs.get(f"{level}_centroids"):
-            vocabulary = load_vocabulary(build)
-            x, y = lay_out(vocabulary.centroids, step.settings.seed).T
-            nearest = vocabulary.ids[nearest_others(vocabulary.centroids)]
-            columns = {
-                "level": level,
-                "word": pl.Series(vocabulary.ids, dtype=pl.Int32),
-                "x": x,
-                "y": y,
-                "nearest_words": pl.Series(nearest.tolist(), dtype=pl.List(pl.Int32)),
-            }
-            maps.append(pl.DataFrame(columns))
-    step.draft.write("word_maps", pl.concat(maps))
+    maps = {level: _map(step, level) for level in LEVELS if f"{level}_centroids" in step.inputs}
+    step.draft.write("word_maps", pl.concat(maps.values()))
     return Report(
-        figures={"rows": sum(map(len, maps))},
-        preview=[{"level": words["level"][0], "words": len(words)} for words in maps],
+        figures={"rows": sum(map(len, maps.values()))},
+        preview=[{"level": level, "words": len(words)} for level, words in maps.items()],
     )
+
+
+def _map(step: Step, level: str) -> pl.DataFrame:
+    ids, points = centroids(step.inputs, level)
+    x, y = lay_out(points, step.settings.seed).T
+    nearest = pl.Series(ids[nearest_others(points)].tolist(), dtype=pl.List(pl.Int32))
+    words = pl.Series(ids, dtype=pl.Int32)
+    return pl.DataFrame({"level": level, "word": words, "x": x, "y": y, "nearest_words": nearest})

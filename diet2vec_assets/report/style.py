@@ -15,11 +15,11 @@ VERDICT_COLOURS = {"stable": COLOURS[1], "doubtful": COLOURS[0], "unstable": COL
 FONT = "system-ui, -apple-system, 'Segoe UI', Roboto, 'Liberation Sans', Arial, sans-serif"
 
 
-def label_and_unit(nutrient: str) -> tuple[str, str]:
+def _label_and_unit(nutrient: str) -> tuple[str, str]:
     if nutrient == "calories":
         return "energy", "kcal"
     name, _, unit = nutrient.rpartition("_")
     return name.replace("_", " "), unit
 
 
-NUTRIENT_LABELS = {name: label_and_unit(name) for name in STORED_NUTRIENTS}
+NUTRIENT_LABELS = {name: _label_and_unit(name) for name in STORED_NUTRIENTS}

@@ -57,10 +57,11 @@ function goToWord() {
 }
 
 function drawCharts(page) {
-  for (const holder of page.querySelectorAll("figure[data-spec]")) {
+  for (const holder of page.querySelectorAll("figure[data-kind]")) {
     if (holder.drawnAt === holder.clientWidth) continue;
     holder.drawnAt = holder.clientWidth;
-    drawChart(holder, JSON.parse(holder.dataset.spec), holder.dataset.name);
+    const spec = CHARTS[holder.dataset.kind](...JSON.parse(holder.dataset.arguments));
+    drawChart(holder, spec, holder.dataset.name);
   }
 }
 

@@ -2,7 +2,7 @@
 
 const LABEL = { width: 140, line: 14, lines: 3, gap: 5, tries: 300, pixelsEach: 7000 };
 const ruler = document.createElement("canvas").getContext("2d");
-ruler.font = `12.5px ${atlas.font}`;
+ruler.font = `12.5px ${FONT}`;
 const widthOf = (text) => ruler.measureText(text).width;
 
 function wrapped(name) {

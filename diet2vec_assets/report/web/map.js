@@ -6,8 +6,8 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 class WordMap {
   static async create(holder, onChoose) {
     const options = { mode: "vega", renderer: "canvas", actions: false, tooltip: false };
-    const { view } = await vegaEmbed(holder.firstElementChild, atlas.charts.map, options);
-    return new WordMap(holder, view.signal("font", atlas.font), onChoose);
+    const { view } = await vegaEmbed(holder.firstElementChild, atlas.map, options);
+    return new WordMap(holder, view.signal("font", FONT), onChoose);
   }
 
   constructor(holder, view, onChoose) {

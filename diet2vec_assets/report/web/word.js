@@ -86,7 +86,7 @@ function foodSections(word, chart) {
   const grams = word.serving_g === null ? "" : `, ${figure(word.serving_g)} g`;
   return [
     word.deviations.some((value) => value !== null) &&
-      section("Nutrients per calorie", "", chart({ ...atlas.charts.deviations, datasets: { bars } })),
+      section("Nutrients per calorie", "", chart(CHARTS.deviations(bars))),
     word.top_foods.length
       ? section("Top members", "", chips(word.top_foods))
       : section("Top members", "Too few people logged these foods for their names to be shown."),
