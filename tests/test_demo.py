@@ -5,8 +5,9 @@ import polars as pl
 import pytest
 
 from diet2vec_assets.errors import Refusal
+from diet2vec_assets.layout import NUTRIENTS
 from diet2vec_assets.sources.demo import generate, simulate, write_demo
-from diet2vec_assets.sources.demo.menu import NUTRIENTS, read_catalogue, read_menu, read_toml
+from diet2vec_assets.sources.demo.menu import read_catalogue, read_menu, read_toml
 from diet2vec_assets.sources.demo.sampling import draw
 
 WAY = "simulated_way_of_eating"
@@ -100,6 +101,20 @@ def test_every_catalogue_food_is_in_some_meal():
     menu = read_menu()
     names = menu.catalogue["food_name"]
     assert set(names) == set(names.gather(menu.option_food))
+
+
+def test_every_way_of_eating_names_meals_that_exist():
+    ways = read_toml("ways_of_eating.toml")["ways"].values()
+    assert {kind for way in ways for kind in way["meals"]} <= set(read_menu().kinds)
+
+
+@pytest.mark.parametrize("seed", [0, 2, 3])
+def test_the_reader_finds_no_fault(cli, tmp_path, seed):
+    write_demo(tmp_path / "demo", people=3, seed=seed)
+    found = cli("check", tmp_path / "demo", "--home", tmp_path / "home", "--json").json
+    assert found["entries"] > 0
+    faults = ("set_aside", "repaired", "flagged", "unknown_foods", "warnings")
+    assert not [found[kind] for kind in faults if found[kind]]
 
 
 def test_every_entry_is_some_amount_of_a_known_food(demo):

@@ -8,12 +8,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from diet2vec_assets.layout import STORED_NUTRIENTS
 from diet2vec_assets.sources.demo.sampling import Bools, Floats, Ints, expand
 
 SLOTS = ("breakfast", "lunch", "dinner", "snacks")
-MACROS = ("calories", "fat_g", "carbs_g", "protein_g")
-MICROS = ("saturated_fat_g", "cholesterol_mg", "sodium_mg", "fiber_g", "sugar_g")
-NUTRIENTS = MACROS + MICROS
 
 
 @dataclass(frozen=True)
@@ -40,7 +38,7 @@ def read_catalogue() -> pl.DataFrame:
     return pl.read_csv(
         files(__package__).joinpath("catalogue.csv").read_bytes(),
         comment_prefix="#",
-        schema_overrides=dict.fromkeys(("serving_g", *NUTRIENTS, "alcohol_g"), pl.Float64),
+        schema_overrides=dict.fromkeys(("serving_g", *STORED_NUTRIENTS), pl.Float64),
     )
 
 
@@ -52,9 +50,6 @@ def read_menu() -> Menu:
     options = [_open_groups(part["foods"], document["groups"]) for part in parts]
 
     row_of = {name: row for row, name in enumerate(catalogue["food_name"])}
-    if unknown := {name for names in options for name in names} - row_of.keys():
-        raise ValueError(f"meals.toml names foods not in catalogue.csv: {sorted(unknown)}")
-
     _, rank = expand(np.array([len(names) for names in options]))
     leaders = [0 if part.get("companion") else index for index, part in enumerate(parts)]
     return Menu(

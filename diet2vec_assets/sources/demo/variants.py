@@ -3,10 +3,13 @@
 import numpy as np
 import polars as pl
 
-from diet2vec_assets.sources.demo.menu import MICROS, NUTRIENTS
+from diet2vec_assets.layout import KCAL_PER_GRAM, NUTRIENTS
+from diet2vec_assets.sources.audit import Notes
 from diet2vec_assets.sources.demo.names import name_variants
 from diet2vec_assets.sources.demo.sampling import Bools, Floats, expand
+from diet2vec_assets.sources.rules import apply_rules
 
+MICROS = NUTRIENTS[4:]  # all but energy and the macros
 QUICK_ADD_NAME = "Quick add calories"
 QUICK_ADD_CALORIES = 100.0
 
@@ -28,17 +31,22 @@ def make_foods(rng: np.random.Generator, catalogue: pl.DataFrame) -> pl.DataFram
     grams = source["serving_g"].to_numpy()
     serving_g = _serving_g(rng, grams, messy)
     size = serving_g / grams
+    true = {name: source[name].to_numpy() * size for name in NUTRIENTS}
+    typed = _rounded(_as_typed(rng, true, messy))
+    # A slip that the reader would catch is undone, so that the demo's audit is clean.
+    caught = _breaks_a_rule(typed.with_columns(serving_g=serving_g))
+    right = _rounded(true)
     variants = pl.DataFrame(
         {
             "food_name": names,
             "serving_g": serving_g,
             "category": source["category"],
-            **_nutrients(rng, source, size, messy),
+            **{name: right[name].zip_with(caught, typed[name]) for name in NUTRIENTS},
             "food": food,
             "catalogue_name": source["food_name"],
             "size": size,
         }
-    ).fill_nan(None)
+    )
     quick_add = pl.DataFrame({"food_name": [QUICK_ADD_NAME], "calories": [QUICK_ADD_CALORIES]})
     foods = pl.concat([variants, quick_add], how="diagonal")
     # Shuffled, so that an id gives away nothing about which foods are the same.
@@ -52,16 +60,12 @@ def _serving_g(rng: np.random.Generator, grams: Floats, messy: Bools) -> Floats:
     return np.where(per_100_g, 100.0, np.where(messy & (roll > 0.78), other, grams))
 
 
-def _nutrients(
-    rng: np.random.Generator, source: pl.DataFrame, size: Floats, messy: Bools
-) -> dict[str, Floats]:
-    count = len(source)
-    true = {name: source[name].to_numpy() * size for name in NUTRIENTS}
+def _as_typed(rng: np.random.Generator, true: dict[str, Floats], messy: Bools) -> dict[str, Floats]:
+    count = len(messy)
     value = {name: true[name] * rng.lognormal(0, 0.08 * messy) for name in NUTRIENTS}
     # Another recipe still adds up: its calories follow its macros, and no part exceeds its whole.
     value["calories"] = true["calories"] + sum(
-        per_gram * (value[name] - true[name])
-        for name, per_gram in (("fat_g", 9), ("carbs_g", 4), ("protein_g", 4))
+        kcal * (value[name] - true[name]) for name, kcal in KCAL_PER_GRAM.items()
     )
     value["saturated_fat_g"] = np.minimum(value["saturated_fat_g"], value["fat_g"])
     for name in ("fiber_g", "sugar_g"):
@@ -73,4 +77,16 @@ def _nutrients(
     for name in NUTRIENTS:
         slipped_decimal = messy & (rng.random(count) < 0.001)
         value[name] *= np.where(slipped_decimal, rng.choice([0.1, 10.0], count), 1)
-    return {name: value[name].round(1 if name.endswith("_g") else 0) for name in NUTRIENTS}
+    return value
+
+
+def _rounded(values: dict[str, Floats]) -> pl.DataFrame:
+    rounded = {name: values[name].round(1 if name.endswith("_g") else 0) for name in NUTRIENTS}
+    return pl.DataFrame(rounded, nan_to_null=True)
+
+
+def _breaks_a_rule(foods: pl.DataFrame) -> pl.Series:
+    notes = Notes(len(foods))
+    apply_rules(foods, notes)
+    marked = (rows for _, _, rows in notes.marks)
+    return foods.with_columns(broken=pl.any_horizontal(False, *marked))["broken"]

@@ -27,8 +27,6 @@ class Ways:
 def read_ways(menu: Menu) -> Ways:
     document = read_toml("ways_of_eating.toml")
     ways = list(document["ways"].values())
-    if unknown := {kind for way in ways for kind in way["meals"]} - set(menu.kinds):
-        raise ValueError(f"ways_of_eating.toml names meals not in meals.toml: {sorted(unknown)}")
 
     def column(key: str) -> Floats:
         return np.array([way[key] for way in ways], dtype=float)
