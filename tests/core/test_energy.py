@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from diet2vec_assets.advice.portions import is_alcoholic
+from diet2vec_assets.diary.diets import diets_with_words
 from diet2vec_assets.foods import energy
 from diet2vec_assets.layout import RATIOS
 from diet2vec_assets.nutrition import Chart
@@ -145,7 +146,7 @@ def test_the_drinkers_words_are_tagged_for_alcohol(drinkers):
     builds = Home(drinkers).published()
     profiles = builds["diet_words"].read("diet_word_profiles").sort("alcohol_ratio")
     assert profiles["alcohol_ratio"].to_list() == pytest.approx([0, 490 / 2810])
-    tagged = levels._diet_words(profiles, levels.energy_shares(builds))
+    tagged = levels._diet_words(profiles, diets_with_words(builds))
     assert tagged["kind"][1] == "more alcohol"
     kinds = levels._food_words(builds["food_words"].read("food_word_profiles"))["kind"]
     assert sorted(kinds) == ["mostly alcohol", "mostly fat"]

@@ -4,7 +4,7 @@ from browser import chromium
 from odd_names import MARKUP, PRIVATE
 from playwright.sync_api import expect
 
-from diet2vec_assets.report.api import write_atlas
+from diet2vec_assets import name_word, write_atlas
 
 expect.set_options(timeout=30_000)  # a busy machine is no failure
 
@@ -42,13 +42,13 @@ def atlas(module_home):
 
 
 @pytest.fixture(scope="module")
-def odd_home(cli, tmp_path_factory):
+def odd_home(build, tmp_path_factory):
     """A diary whose names and ids are markup, with one private food and one faulty row."""
     folder = tmp_path_factory.mktemp("odd")
     foods = [(f"{name} {MARKUP}", 90 + 40 * i, 1 + 3 * i, 20 - 2 * i, 5) for i, name in enumerate(
         ("apple", "bread", "cheese", "dates", "eggs", "fish")
     )]  # fmt: skip
-    users = ["../<b>agent7</b>", *(f"person-{number}" for number in range(7))]
+    users = ["../<b>agent7</b>", *(f"person-{number}" for number in range(6)), "4"]
     rows = [
         (user, f"2024-01-0{day}", meal, *foods[(number + day + i) % 6])
         for number, user in enumerate(users)
@@ -60,16 +60,17 @@ def odd_home(cli, tmp_path_factory):
     columns = ["user_id", "date", "meal", "food_name", "calories", "fat_g", "carbs_g", "protein_g"]
     pl.DataFrame(rows, columns, orient="row").write_csv(folder / "clinic-diary.csv")
     home = folder / "home"
-    result = cli("run", folder / "clinic-diary.csv", "--words", 5, 3, 2, "--home", home)
-    assert result.status == 0, result.err
-    assert cli("name", "diet", 1, MARKUP, "--home", home).status == 0
+    build(home, paths=[folder / "clinic-diary.csv"], food_words=5, meal_words=3, diet_words=2)
+    build(home, "nutrient_groups", "atlas")
+    name_word("diet", 1, MARKUP, home=home)
     return home
 
 
 @pytest.fixture(scope="module")
-def foods_home(cli, tmp_path_factory):
+def foods_home(build, tmp_path_factory):
     folder = tmp_path_factory.mktemp("foods")
     names = ["rye bread", "white bread", "skim milk", "whole milk"]
     pl.DataFrame({"food_id": range(4), "food_name": names}).write_csv(folder / "foods.csv")
-    assert cli("run", folder / "foods.csv", "--home", folder / "home").status == 0
+    build(folder / "home", paths=[folder / "foods.csv"])
+    build(folder / "home", "nutrient_groups", "atlas")
     return folder / "home"

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from xml.etree import ElementTree
 
 import duckdb
 import numpy as np
@@ -10,9 +11,8 @@ import pytest
 from odd_names import MARKUP, PRIVATE
 from playwright.sync_api import expect
 
-from diet2vec_assets.advice import Advisor
+from diet2vec_assets import Advisor, write_atlas, write_person_page
 from diet2vec_assets.healthiness.perception import starter_ratings
-from diet2vec_assets.report.api import write_atlas, write_person_page
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 TABS = ("diet", "meal", "food", "groups", "halos", "evidence", "audit")
@@ -56,11 +56,32 @@ def test_it_holds_every_word_and_no_user_id(atlas, module_home):
     assert "Simulated demo data" in text
 
 
-def test_a_diet_words_dots_are_its_members(atlas, module_home):
-    word = data_of(atlas)["levels"]["diet"]["words"][0]
+def shares_drawn(svg, selector):
+    """Percent fat and carbs of these circles, measured against the triangle's corners."""
+    svg = ElementTree.fromstring(svg)
+    rest, fat, carbs = np.array(svg.find("{*}polygon").get("points").split(), float).reshape(3, 2)
+    assert np.linalg.norm([fat - rest, carbs - fat], axis=1) == pytest.approx(
+        carbs[0] - rest[0], abs=1
+    )
+    group = svg.find(f"{{*}}g[@class='{selector}']")
+    origin = np.array(re.findall(r"[\d.]+", group.get("transform", "0 0")), float)
+    centres = [[float(c.get(k, 0)) for k in ("cx", "cy")] for c in group.findall("{*}circle")]
+    sides = np.transpose([fat - rest, carbs - rest])
+    return 100 * np.linalg.solve(sides, (origin + centres - rest).T).T
+
+
+def test_a_saved_triangle_shows_the_words_members_and_average(visit, atlas, module_home):
+    page = visit(atlas, "diet/2")
+    with page.expect_download() as saved:
+        page.locator("#word .save").click()
+    svg = saved.value.path().read_text("utf-8")
     query = """SELECT round(200 * fat_ratio::DOUBLE) / 2, round(200 * carbs_ratio::DOUBLE) / 2
-        FROM diets JOIN diet_words USING (user_id) WHERE word = ? ORDER BY ALL"""
-    assert list(map(tuple, word["members"])) == sql(module_home, query, word["word"])
+        FROM diets JOIN diet_words USING (user_id) WHERE word = 2 ORDER BY ALL"""
+    members = np.array(sql(module_home, query))
+    assert shares_drawn(svg, "members") == pytest.approx(members, abs=0.05)
+    query = "SELECT 100 * fat_ratio, 100 * carbs_ratio FROM diet_word_profiles WHERE word = 2"
+    assert shares_drawn(svg, "ring") == pytest.approx(np.array(sql(module_home, query)), abs=0.05)
+    assert len(shares_drawn(svg, "everyone")) == 200
 
 
 def test_links_lead_from_a_diet_to_its_meals_to_their_foods_and_back(visit, atlas):
@@ -126,6 +147,10 @@ def test_the_other_pages_and_saving_a_chart(visit, atlas, module_home):
     with page.expect_download() as saved:
         page.locator("#page-groups .save").first.click()
     assert "number of groups" in saved.value.path().read_text("utf-8")
+    go(page, "diet")
+    with page.expect_download() as saved:
+        page.locator("#save-map").click()
+    assert ElementTree.parse(saved.value.path()).findall(".//{*}text")
     for tab, command in (("halos", "diet2vec healthiness"), ("evidence", "diet2vec evidence")):
         go(page, tab)
         expect(page.locator(f"#page-{tab} pre")).to_contain_text(command)
@@ -178,8 +203,8 @@ def test_private_things_stay_out_of_the_atlas(odd_home):
         assert secret not in text.lower()
 
 
-def test_names_stay_text(visit, odd_home):
-    page = visit(write_atlas(home=odd_home), "diet/1")
+def test_a_new_name_reaches_the_homes_atlas_and_stays_text(visit, odd_home):
+    page = visit(odd_home / "atlas.html", "diet/1")
     expect(page.locator("#word h2")).to_have_text(MARKUP)
     page.locator("#search").fill("apple </script>")
     page.locator("#results li", has_text=MARKUP).first.click()
@@ -210,6 +235,10 @@ def test_a_persons_page_is_right_and_prints_on_one_sheet(visit, module_home, tmp
     file = write_person_page(user, module_home, out=tmp_path / "page.html")
     assert set(re.findall(r"demo-\d+", file.read_text("utf-8"))) == {user}
     page = visit(file, **PHONE)
+    query = "SELECT 100 * fat_ratio, 100 * carbs_ratio FROM diets WHERE user_id = ?"
+    drawn = shares_drawn(page.locator("svg").evaluate("svg => svg.outerHTML"), "ring")
+    assert drawn == pytest.approx(np.array(sql(module_home, query, user)), abs=0.05)
+    assert page.locator("script").count() == 0
     expect(page.locator(".name")).to_have_text(pattern)
     row = page.locator("tr", has=page.get_by_text(meal, exact=True))
     expect(row.locator("td").nth(2)).to_have_text(str(times))
@@ -229,6 +258,13 @@ def test_only_its_owner_sees_a_private_food(cli, visit, odd_home, tmp_path, monk
         expect(page.locator("body")).to_contain_text(text)
     assert cli("report", "--user", "person-1", "--home", odd_home).status == 0
     assert "Zebulon" not in (tmp_path / "diet-person-1.html").read_text("utf-8")
+
+
+def test_a_whole_number_is_one_id_however_it_is_given(odd_home, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    pages = {write_person_page(user, odd_home).read_bytes() for user in (4, "4", "4.0")}
+    assert len(pages) == 1
+    assert [file.name for file in tmp_path.glob("*.html")] == ["diet-4.html"]
 
 
 def test_refusals_leave_files_alone(cli, odd_home, tmp_path):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from diet2vec_assets.report import bubbles, levels, maps, pages
+from diet2vec_assets.report import bubbles, maps, pages, triangle
 
 
 def blobs():
@@ -55,10 +55,10 @@ def test_a_bubbles_area_shows_its_use():
 @given(st.permutations(range(40)), st.integers(1, 60))
 def test_members_drawn_ignore_row_order_and_span_the_word(order, most):
     people = pl.DataFrame({"fat_ratio": np.arange(40) / 100, "carbs_ratio": 0.5})
-    drawn = levels.dots(people[list(order)], most)
-    assert drawn == levels.dots(people, most)
-    assert len({fat for fat, _ in drawn}) == min(most, 40)
-    assert np.mean([fat for fat, _ in drawn]) == pytest.approx(19.5, abs=0.6)
+    drawn = triangle.dots(people[list(order)], most)
+    assert drawn == triangle.dots(people, most)
+    assert len(set(drawn)) == min(most, 40)
+    assert np.mean(drawn, axis=0) == pytest.approx(triangle.place(0.195, 0.5), abs=1.6)
 
 
 @pytest.mark.parametrize(
