@@ -1,12 +1,11 @@
 import argparse
-from pathlib import Path
 
 import diet2vec_assets as diet2vec
 from diet2vec_assets.cli.output import print_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", metavar="DIR", type=Path)
+    parser.add_argument("folder", metavar="DIR")
     parser.add_argument("--people", type=int, default=600, help="default: %(default)s")
     parser.add_argument("--seed", type=int, default=0, help="default: %(default)s")
 

@@ -1,17 +1,14 @@
 import argparse
-from pathlib import Path
 
 import diet2vec_assets as diet2vec
 from diet2vec_assets.cli.output import print_json
+from diet2vec_assets.store.export import FORMATS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", metavar="DIR", type=Path, help="made if it is not there")
+    parser.add_argument("folder", metavar="DIR", help="made if it is not there")
     parser.add_argument(
-        "--format",
-        choices=("parquet", "csv", "dta", "duckdb"),
-        default="parquet",
-        help="dta is Stata (default: %(default)s)",
+        "--format", choices=FORMATS, default="parquet", help="dta is Stata (default: %(default)s)"
     )
     parser.add_argument(
         "--vectors", action="store_true", help="write the vectors too, as tables and for word2vec"

@@ -3,7 +3,9 @@ import os
 import shlex
 from pathlib import Path
 
+import diet2vec_assets as diet2vec
 from diet2vec_assets.cli.output import command, print_json, printable
+from diet2vec_assets.sources.download import CDC
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,14 +21,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    from diet2vec_assets.sources.download import CDC, fetch_nhanes
-
     root = Path(options.out or Path(options.home, "nhanes")).expanduser()
     folders = [root / cycle for cycle in options.cycles]
     files = [
         path
         for cycle, folder in zip(options.cycles, folders, strict=True)
-        for path in fetch_nhanes(cycle, folder, options.base_url or CDC)
+        for path in diet2vec.fetch_nhanes(cycle, folder, options.base_url or CDC)
     ]
     if options.json:
         print_json({"folders": folders, "files": files})

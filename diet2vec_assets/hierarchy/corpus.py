@@ -26,10 +26,3 @@ def training_options(documents: pl.Series, updates: int, seed: int) -> Iterator[
             "seed": seed,
             "workers": 1,  # more would make training unrepeatable
         }
-
-
-def in_token_order(model: Any, table: Any, tokens: int) -> Any:
-    """A gensim table with row i for token i. Tokens that it never saw get zeros."""
-    ordered = np.zeros((tokens, table.shape[1]), np.float32)
-    ordered[[int(token) for token in model.wv.index_to_key]] = table
-    return ordered

@@ -26,8 +26,7 @@ DAMPING = 0.65
 
 def meal_weights(calories: Floats) -> Floats:
     """A dinner counts for more than a coffee, but not in full proportion."""
-    weights: Floats = (np.nan_to_num(calories, nan=TYPICAL_MEAL_KCAL) + LEAST_MEAL_KCAL) ** 0.6
-    return weights
+    return np.asarray((np.nan_to_num(calories, nan=TYPICAL_MEAL_KCAL) + LEAST_MEAL_KCAL) ** 0.6)
 
 
 def soft_memberships(foods: Floats, centroids: Floats, variance: float) -> Floats:
@@ -42,7 +41,7 @@ def soft_memberships(foods: Floats, centroids: Floats, variance: float) -> Float
 
 @dataclass(frozen=True)
 class Diets:
-    """People in rows. A large catalogue's `food_shares` has no columns."""
+    """People in rows. Where foods times food words is too large, `food_shares` has no columns."""
 
     counts: Sparse  # of each meal word
     weights: Sparse  # of each meal word

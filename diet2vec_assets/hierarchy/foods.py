@@ -10,7 +10,7 @@ from scipy import sparse
 
 from diet2vec_assets.foods.terms import split_names, stems
 from diet2vec_assets.hierarchy.arrays import Floats, Sparse, unit
-from diet2vec_assets.hierarchy.corpus import in_token_order, training_options
+from diet2vec_assets.hierarchy.corpus import training_options
 from diet2vec_assets.layout import KCAL_PER_GRAM, NUTRIENTS
 
 PER_CALORIE = NUTRIENTS[1:]
@@ -98,7 +98,9 @@ def _train_terms(terms: pl.DataFrame, vocabulary: int, size: int, seed: int) -> 
     with training_options(names, LEAST_UPDATES, seed) as options:
         model = Word2Vec(sg=1, vector_size=size, window=8, negative=3, alpha=0.1, **options)
     # Adding the output table draws together terms that share a name, not only a context.
-    table = unit(in_token_order(model, model.wv.vectors + model.syn1neg, vocabulary))
+    table: Floats = np.zeros((vocabulary, size), np.float32)
+    table[[int(term) for term in model.wv.index_to_key]] = model.wv.vectors + model.syn1neg
+    table = unit(table)
     return unit(table - table[terms["number"].to_numpy()].mean(axis=0))
 
 

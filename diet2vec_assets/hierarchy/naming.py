@@ -92,5 +92,4 @@ def share_deviations(words: pl.DataFrame, people: pl.DataFrame) -> Floats:
     ratios: Floats = words.select(RATIOS).to_numpy()
     if len(everyone) < 2:
         return np.full_like(ratios, np.nan)
-    deviations: Floats = (ratios - everyone.mean(axis=0)) / np.maximum(everyone.std(axis=0), 0.01)
-    return deviations
+    return np.asarray((ratios - everyone.mean(axis=0)) / np.maximum(everyone.std(axis=0), 0.01))

@@ -35,12 +35,12 @@ def read_amounts(
         cells = cells.cast(pl.String)
     if name == "serving_g" and cells.dtype == pl.String:
         cells = cells.str.replace(IN_BRACKETS, "${1}")
-    numbers, unreadable = reader.read(cells, "")
+    numbers, unreadable = reader.read(cells)
     stated = raw[column.unit_header].cast(pl.String) if column.unit_header else None
     if cells.dtype == pl.String and unreadable.any():
         rows = unreadable.arg_true()
         number, unit = cells[rows].str.extract_groups(NUMBER_AND_UNIT).struct.unnest()
-        numbers = numbers.scatter(rows, reader.read(number, "")[0])
+        numbers = numbers.scatter(rows, reader.read(number)[0])
         stated = cells.clear(len(cells)) if stated is None else stated.clone()
         stated = stated.scatter(rows, unit)
     if stated is None and column.factor == 1 and not unreadable.any():

@@ -92,9 +92,9 @@ def _key(header: str) -> str:
     return simplified(re.sub(r"(?i)[(\[][dmyh\W]{5,}[)\]]|\bin\b", "", header))
 
 
-def _basis(header: str) -> dict[str, bool]:
-    key = simplified(header)
-    return {"per_100g": bool(PER_100G.search(key)), "per_serving": bool(PER_SERVING.search(key))}
+def _with_basis(column: Column, header: str) -> Column:
+    per_100g, per_serving = (bool(p.search(simplified(header))) for p in (PER_100G, PER_SERVING))
+    return replace(column, per_100g=per_100g, per_serving=per_serving)
 
 
 @lru_cache(maxsize=10_000)
@@ -111,11 +111,11 @@ def _lookup(header: str) -> _Match | None:
     stated = found["after"] or found["before"]
     if (unit := stated or usual) not in units:
         return None
-    basis = _basis(header)
-    column = Column("", units[unit], basis["per_100g"], basis["per_serving"], unit, units)
+    column = _with_basis(Column("", units[unit], unit=unit, units=units), header)
+    basis = column.per_100g, column.per_serving
     place = [*_NUTRIENTS].index(found["spelling"])
     asides = len(found[0]) - len(found["spelling"]) - len(stated or "")
-    rank = (*basis.values(), units[unit] != 1, "without" in key, asides, place, len(key))
+    rank = (*basis, units[unit] != 1, "without" in key, asides, place, len(key))
     return _Match(name, column, rank, bool(stated) or found["spelling"] in units.keys() - {name})
 
 
@@ -130,11 +130,11 @@ def mapped(headers: Iterable[str], mapping: Mapping[str, str]) -> dict[str, Colu
     for plain, given in mapping.items():
         header = present.get(simplified(given))
         if header and given not in NO_HEADER and (match := _lookup(plain)):
-            found[match.name] = _as_told(match, header)
+            found[match.name] = _mapped_column(match, header)
     return found
 
 
-def _as_told(match: _Match, header: str) -> Column:
+def _mapped_column(match: _Match, header: str) -> Column:
     """A mapping's name settles the unit and the basis. Where it is silent, the header does."""
     column = replace(match.column, header=header)
     if not column.units:
@@ -142,10 +142,7 @@ def _as_told(match: _Match, header: str) -> Column:
     stated = [word for word in words(header).split() if word in column.units]
     if not match.states_unit and len(stated) == 1:
         column = replace(column, factor=column.units[stated[0]], unit=stated[0])
-    if not (column.per_100g or column.per_serving):
-        basis = _basis(header)
-        column = replace(column, per_100g=basis["per_100g"], per_serving=basis["per_serving"])
-    return column
+    return column if column.per_100g or column.per_serving else _with_basis(column, header)
 
 
 def recognise(headers: Iterable[str], mapping: Mapping[str, str]) -> dict[str, Column]:
@@ -190,7 +187,7 @@ def resembled_nutrient(header: str) -> str | None:
     return next((name for name, pattern in RESEMBLES.items() if re.search(pattern, spaced)), None)
 
 
-def familiarity(headers: Iterable[str], mapping: Mapping[str, str]) -> int:
+def count_known_headers(headers: Iterable[str], mapping: Mapping[str, str]) -> int:
     """How many different columns these cells would be the headers of."""
     short = [cell for cell in headers if len(cell) <= LONGEST_HEADER]
     given = {simplified(header) for header in mapping.values() if header not in NO_HEADER}
@@ -201,7 +198,5 @@ def familiarity(headers: Iterable[str], mapping: Mapping[str, str]) -> int:
 def check_mapping(mapping: Mapping[str, str]) -> None:
     for plain, header in mapping.items():
         if header != IGNORED and not _lookup(plain):
-            names = ", ".join(
-                dict.fromkeys([row[0] for row in LABELS] + [row[0] for row in NUTRIENT_LABELS])
-            )
+            names = ", ".join(dict.fromkeys(str(row[0]) for row in (*LABELS, *NUTRIENT_LABELS)))
             raise Refusal(f"The column mapping names {plain!r}, which is not one of: {names}.")

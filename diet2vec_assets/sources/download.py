@@ -2,7 +2,6 @@
 
 import logging
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 import requests
@@ -34,12 +33,7 @@ class _Interrupted(Exception):
     """Another try may succeed."""
 
 
-def fetch_nhanes(
-    cycle: str,
-    folder: outputs.PathLike,
-    base: str = CDC,
-    pause: Callable[[float], None] = time.sleep,
-) -> list[Path]:
+def fetch_nhanes(cycle: str, folder: outputs.PathLike, base: str = CDC) -> list[Path]:
     """The cycle's files in `folder`. Those that are already there are not downloaded again."""
     if cycle not in CYCLES:
         raise Refusal(f"There is no such NHANES cycle. Choose one of: {', '.join(CYCLES)}.")
@@ -47,7 +41,7 @@ def fetch_nhanes(
     missing = [outputs.check_file(p, outputs.DOWNLOAD) for p in paths if not _is_transport_file(p)]
     for path in missing:
         with outputs.drafting(path, outputs.DOWNLOAD) as draft:
-            _download(f"{base.rstrip('/')}/{cycle[:4]}/DataFiles/{path.name}", draft, pause)
+            _download(f"{base.rstrip('/')}/{cycle[:4]}/DataFiles/{path.name}", draft)
     return paths
 
 
@@ -58,39 +52,39 @@ def _is_transport_file(path: Path) -> bool:
         return file.read(len(SIGNATURE)) == SIGNATURE
 
 
-def _download(url: str, path: Path, pause: Callable[[float], None]) -> None:
+def _download(url: str, path: Path) -> None:
     for seconds in (*PAUSES, None):
         try:
-            _try_once(url, path, path.name)
+            _try_once(url, path)
             return
         except _Interrupted as fault:
             if seconds is None:
                 cause = f"The download failed {len(PAUSES) + 1} times: {fault}."
                 raise Refusal(f"{cause} Run the command again to go on.", url) from None
             log.info("%s: %s. Trying again in %d s.", path.name, fault, seconds)
-            pause(seconds)
+            time.sleep(seconds)
 
 
-def _try_once(url: str, part: Path, name: str) -> None:
+def _try_once(url: str, part: Path) -> None:
     try:
         with requests.get(url, stream=True, timeout=TIMEOUT_SECONDS) as reply:
             if reply.status_code in (408, 429) or reply.status_code >= 500:
                 raise _Interrupted(f"the server answered {reply.status_code}")
             if not reply.ok:
                 raise Refusal(f"The server answered {reply.status_code} {reply.reason}.", url)
-            _save(reply, part, name)
+            _save(reply, part)
     except ValueError:  # what requests raises for a malformed address
         raise Refusal("This is not an http or https address.", url) from None
     except requests.RequestException:
         raise _Interrupted("the server could not be reached, or broke off") from None
     if not _is_transport_file(part):
         raise _Interrupted("the file was cut short")
-    log.info("%s: %.1f MB", name, part.stat().st_size / 1e6)
+    log.info("%s: %.1f MB", part.name, part.stat().st_size / 1e6)
 
 
-def _save(reply: requests.Response, part: Path, name: str) -> None:
+def _save(reply: requests.Response, part: Path) -> None:
     size = int(reply.headers.get("Content-Length", 0)) or None
-    bar = tqdm(desc=name, total=size, unit="B", unit_scale=True, leave=False, disable=None)
+    bar = tqdm(desc=part.name, total=size, unit="B", unit_scale=True, leave=False, disable=None)
     with part.open("wb") as file, bar:
         for chunk in reply.iter_content(1 << 16):
             # CDC answers a wrong address with a web page and status 200.

@@ -11,8 +11,10 @@ import polars as pl
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.settings import Settings
 from diet2vec_assets.sources.archives import File
+from diet2vec_assets.sources.columns import Column, recognise
 from diet2vec_assets.sources.reader import read
-from diet2vec_assets.sources.source import Source
+from diet2vec_assets.sources.sheet import Sheet
+from diet2vec_assets.sources.source import Given, Source
 from diet2vec_assets.sources.text import tidy_ids
 
 _DATE = r"(19|20)\d\d[-_.][01]\d([-_.][0-3]\d)?"
@@ -36,8 +38,15 @@ def person(file: File) -> str:
     return str(tidy_ids(pl.Series(["/".join(parts)])).item() or "me")
 
 
-def refuse_twins(sources: list[Source], copies: Mapping[File, File]) -> None:
-    """Which of two names is the person's would otherwise depend on their lengths."""
+def ids_or_owner(sheet: Sheet, given: Given) -> tuple[dict[str, Column], dict[str, str]]:
+    """A source's first columns and constants: ids if someone added them, or else its `person`."""
+    if found := recognise(sheet.header, given.settings.columns).get("user_id"):
+        return {"user_id": found}, {}
+    return {}, {"user_id": person(sheet.file)}
+
+
+def refuse_identical_exports(sources: list[Source], copies: Mapping[File, File]) -> None:
+    """Of two identical files only the shorter name is read, so the other person would vanish."""
     personal = {
         s.sheet.file: s for s in sources if s.table == "entries" and "user_id" in s.constants
     }
@@ -58,7 +67,8 @@ def without_overlaps(sources: list[Source], settings: Settings) -> list[Source]:
             groups[source.table, source.constants["user_id"]].append(number)
     settled = list(sources)
     for numbers in (numbers for numbers in groups.values() if len(numbers) > 1):
-        _refuse_namesakes([sources[number] for number in numbers])
+        if len({tuple(_personal(sources[n].sheet.file.location.parts)) for n in numbers}) > 1:
+            raise _two_people("are in unrelated folders", sources[numbers[-1]])
         logged = {number: _logged(sources[number], settings) for number in numbers}
         reach = {
             n: (max(days, default=date.min), sources[n].sheet.file.size)
@@ -78,11 +88,6 @@ def without_overlaps(sources: list[Source], settings: Settings) -> list[Source]:
             settled[number] = replace(source, superseded=frozenset(again))
             taken = days | taken
     return settled
-
-
-def _refuse_namesakes(sources: list[Source]) -> None:
-    if len({tuple(_personal(source.sheet.file.location.parts)) for source in sources}) > 1:
-        raise _two_people("are in unrelated folders", sources[-1])
 
 
 def _two_people(sign: str, source: Source) -> Refusal:

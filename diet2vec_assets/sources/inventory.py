@@ -3,16 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.settings import Settings
 from diet2vec_assets.sources.archives import File, copies, members
-from diet2vec_assets.sources.columns import check_mapping, familiarity
+from diet2vec_assets.sources.columns import check_mapping, count_known_headers
 from diet2vec_assets.sources.dates import A_DATE
-from diet2vec_assets.sources.exports import refuse_twins, without_overlaps
+from diet2vec_assets.sources.exports import refuse_identical_exports, without_overlaps
 from diet2vec_assets.sources.files import open_sheets
 from diet2vec_assets.sources.food_ids import without_false_food_ids
 from diet2vec_assets.sources.formats import DIARIES, FOOD_TABLES, plain
@@ -32,10 +32,10 @@ from diet2vec_assets.sources.source import Given, Source, Unusable
 class Inventory:
     sources: list[Source]
     unrecognised: list[str]
-    files: list[File] = field(default_factory=list)
-    copies: dict[File, File] = field(default_factory=dict)  # each with its original
-    headers: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by the sheet's name
-    unmatched: list[str] = field(default_factory=list)  # headers that only the mapping has
+    files: list[File]
+    copies: dict[File, File]  # each with its original
+    headers: dict[str, tuple[str, ...]]  # by the sheet's name
+    unmatched: list[str]  # headers that only the mapping has
 
     def of(self, table: str) -> list[Source]:
         return [source for source in self.sources if source.table == table]
@@ -55,10 +55,7 @@ class Inventory:
         return [
             *(f"A copy of another file, so not read again: {file.name}" for file in self.copies),
             *(f"Not a table that diet2vec reads: {name}" for name in self.unrecognised),
-            *(
-                f"No file has the header {header!r} that --column gives."
-                for header in self.unmatched
-            ),
+            *(f"No file has the header {h!r} that --column gives." for h in self.unmatched),
         ]
 
 
@@ -96,7 +93,7 @@ def take_inventory(
             "The input is empty: no diary entries or food table were found.",
             ", ".join(map(str, paths)),
         )
-    refuse_twins(sources, repeats)
+    refuse_identical_exports(sources, repeats)
     sources = without_false_food_ids(sources, mapping)
     _refuse_weights_without_servings(sources)
     return Inventory(
@@ -134,7 +131,7 @@ def _recognise(sheet: Sheet, given: Given) -> list[Source]:
 
 def _refuse_missing_header(sheet: Sheet, given: Given) -> None:
     """A diary that has lost its top starts with a date, or with numbers and its sibling's width."""
-    if len(sheet.header) < 3 or familiarity(sheet.header, given.settings.columns) >= 2:
+    if len(sheet.header) < 3 or count_known_headers(sheet.header, given.settings.columns) >= 2:
         return
     siblings = (other for other in given.beside(sheet) if len(other.header) == len(sheet.header))
     data = [A_DATE, *([r"^[\d.,]+\s*$"] if any(map(given.names_foods, siblings)) else [])]

@@ -61,7 +61,7 @@ def with_mapping(source: Source, mapping: Mapping[str, str]) -> Source:
 
 
 def all_per_100g(columns: Mapping[str, Column]) -> dict[str, Column]:
-    """Bar those nutrients whose header says that they are per serving."""
+    """Take every nutrient to be per 100 g, unless its header says that it is per serving."""
     return {
         name: replace(c, per_100g=True) if name in NUTRIENT_COLUMNS and not c.per_serving else c
         for name, c in columns.items()
@@ -78,7 +78,7 @@ def _unread(source: Source) -> list[str]:
 
 
 def refuse_unread_nutrients(source: Source) -> None:
-    """A nutrient must not be unknown only because its header is."""
+    """A column that looks like a nutrient is never skipped in silence."""
     if "calories" not in SCHEMAS[source.table]:
         return
     doubtful: dict[str, str] = {}  # of several headers, that with the fewest qualifiers

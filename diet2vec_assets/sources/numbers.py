@@ -56,7 +56,7 @@ class NumberReader:
                 break
         return self._usual
 
-    def read(self, cells: pl.Series, unit: str) -> tuple[pl.Series, pl.Series]:
+    def read(self, cells: pl.Series, unit: str = "") -> tuple[pl.Series, pl.Series]:
         """The numbers, and which cells were neither a number nor a way to say unknown."""
         if cells.dtype != pl.String:
             numbers = cells.cast(pl.Float64, strict=False).fill_nan(None)

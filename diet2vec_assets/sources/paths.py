@@ -29,21 +29,18 @@ def find_files(paths: Iterable[Path], skip: Collection[Path] = ()) -> list[Path]
     return sorted(found)
 
 
-def _is_table(path: Path) -> bool:
-    return path.name.lower().endswith(SUFFIXES)
-
-
 def _walk(folder: Path, skip: set[Path]) -> Iterator[Path]:
     skip.add(folder)  # a link back up the tree must not loop
     results = written_files(folder)  # diet2vec's own, which are no input
     for path in folder.iterdir():
         if is_hidden(path.name) or path.name in results or path.resolve() in skip:
             continue
-        if not path.exists() and (_is_table(path) or not path.suffix[1:].isalpha()):
+        is_table = path.name.lower().endswith(SUFFIXES)
+        if not path.exists() and (is_table or not path.suffix[1:].isalpha()):
             raise Refusal("This link leads nowhere. Restore its target, or delete it.", str(path))
         if path.is_dir():
             yield from _walk(path.resolve(), skip)
-        elif path.is_file() and _is_table(path):
+        elif path.is_file() and is_table:
             yield path
 
 

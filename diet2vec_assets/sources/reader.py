@@ -27,7 +27,7 @@ from diet2vec_assets.sources.rules import (
     BODY_KG,
     apply_rules,
     check_units,
-    outweighed,
+    exceeds_weight,
     without_impossible_weights,
 )
 from diet2vec_assets.sources.sheet import FAULT, LINE, TEXT
@@ -195,7 +195,7 @@ class _Parser:
         column = self.source.columns.get(self.weight)
         if not column or not column.loose or any(c.per_100g for c in self.source.columns.values()):
             return values
-        return values.with_columns(pl.when(~outweighed(values, self.weight)).then(self.weight))
+        return values.with_columns(pl.when(~exceeds_weight(values, self.weight)).then(self.weight))
 
 
 def _with_fibre(values: pl.DataFrame, notes: Notes) -> pl.DataFrame:
@@ -213,11 +213,9 @@ def _day_numbers(cells: pl.Series) -> pl.Series:
 
 def _require(values: pl.DataFrame, notes: Notes, *names: str) -> None:
     """Set aside the rows that have none of these."""
-    present = [pl.col(name).is_null() for name in names if name in values]
-    if present:
-        notes.add(
-            SET_ASIDE, f"no {names[0]}", values.select(pl.all_horizontal(present)).to_series()
-        )
+    if nulls := [pl.col(name).is_null() for name in names if name in values]:
+        lacking = values.select(pl.all_horizontal(nulls)).to_series()
+        notes.add(SET_ASIDE, f"no {names[0]}", lacking)
 
 
 def _with_food_ids(values: pl.DataFrame, named: pl.Expr) -> pl.DataFrame:

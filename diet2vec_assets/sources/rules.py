@@ -1,4 +1,4 @@
-"""What no real food or diary row can be, and the unit mix-ups that a whole column betrays."""
+"""Limits that every real food or diary row is within, and checks of a whole column's unit."""
 
 from collections.abc import Mapping
 
@@ -29,7 +29,6 @@ MOST_IN_A_GRAM = {
     "cholesterol_mg": 100,
     "sodium_mg": 1000,
 }
-LOOKS_LIKE_KJ = "energy looks like kJ"
 ROWS_TO_JUDGE_A_UNIT = 3
 # The median of a column per kcal, over rows that have any. Real diaries give about 1 and 0.1.
 PLAUSIBLE_PER_KCAL = {"sodium_mg": (0.005, 200), "cholesterol_mg": (0.002, 20)}
@@ -40,11 +39,10 @@ def apply_rules(values: pl.DataFrame, notes: Notes) -> None:
         if name in values:
             notes.add(SET_ASIDE, f"negative {name}", values[name] < 0)
             notes.add(SET_ASIDE, f"impossible {name}", values[name] > ceiling)
-    weight = next((name for name in ("grams", "serving_g") if name in values), None)
-    if weight:
-        notes.add(SET_ASIDE, "more nutrients than the food weighs", outweighed(values, weight))
+    if weight := next((name for name in ("grams", "serving_g") if name in values), None):
+        notes.add(SET_ASIDE, "more nutrients than the food weighs", exceeds_weight(values, weight))
     if all(name in values for name in ("calories", *MACROS)):
-        notes.add(FLAGGED, LOOKS_LIKE_KJ, _energy_is_off(values))
+        notes.add(FLAGGED, "energy looks like kJ", _energy_is_off(values))
 
 
 def without_impossible_weights(values: pl.DataFrame, notes: Notes) -> pl.DataFrame:
@@ -56,7 +54,7 @@ def without_impossible_weights(values: pl.DataFrame, notes: Notes) -> pl.DataFra
     return values.with_columns(pl.when(possible).then("weight_kg"))
 
 
-def outweighed(values: pl.DataFrame, weight: str) -> pl.Series:
+def exceeds_weight(values: pl.DataFrame, weight: str) -> pl.Series:
     grams = pl.col(weight)
     excesses = [pl.col(n) > most * (grams + 1) for n, most in MOST_IN_A_GRAM.items() if n in values]
     if macros := [name for name in MACROS if name in values]:

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import polars as pl
 
 from diet2vec_assets.sources.archives import File
-from diet2vec_assets.sources.columns import Column, familiarity, simplified
+from diet2vec_assets.sources.columns import Column, count_known_headers, simplified
 from diet2vec_assets.sources.numbers import UNKNOWN
 
 BATCH_ROWS = 500_000
@@ -39,12 +39,8 @@ class Sheet:
         if LINE not in frame.columns:
             frame = frame.with_row_index(LINE, first_line)
         header = tuple(column for column in frame.columns if column not in (LINE, TEXT, FAULT))
-        return cls(
-            file,
-            name,
-            header,
-            lambda: frame.iter_slices(BATCH_ROWS) if len(frame) else iter([frame]),
-        )
+        batches = [*frame.iter_slices(BATCH_ROWS)] or [frame]
+        return cls(file, name, header, lambda: iter(batches))
 
     @cached_property
     def sample(self) -> pl.DataFrame:
@@ -79,6 +75,7 @@ class Sheet:
         return next((self._headers[name] for name in names if name in self._headers), "")
 
     def looks_plain(self) -> bool:
+        """Whether it has one of the plain layout's own headers for a person or a food."""
         return bool(self.find("userid", "foodid", "foodname"))
 
     def columns(self, spellings: Mapping[str, str]) -> dict[str, Column]:
@@ -86,10 +83,10 @@ class Sheet:
         found = {name: self.find(*spelled.split()) for name, spelled in spellings.items()}
         return {name: Column(header) for name, header in found.items() if header}
 
-    def roles(self, spellings: Mapping[str, str]) -> dict[str, str]:
-        """For `Source.derived`: each of these headers that is there, and what it is read as."""
-        pairs = ((self.find(name), role) for role in spellings for name in spellings[role].split())
-        return {header: role for header, role in pairs if header}
+    def uses(self, spellings: Mapping[str, str]) -> dict[str, str]:
+        """Every header that has one of these spellings, with its plain column."""
+        pairs = ((self.find(one), name) for name in spellings for one in spellings[name].split())
+        return {header: name for header, name in pairs if header}
 
     def text(self, *names: str) -> pl.Expr:
         header = self.find(*names)
@@ -100,7 +97,7 @@ class Sheet:
         return self.text(*names).str.to_lowercase().fill_null("")
 
     def worded(self, *names: str) -> pl.Expr:
-        """Text that stands in place of a code."""
+        """The text of cells that hold a label in place of a numeric code."""
         text = self.text(*names)
         is_code = self.code(*names).is_not_null() | text.str.to_lowercase().is_in(UNKNOWN)
         return pl.when(~is_code).then(text)
@@ -110,22 +107,24 @@ class Sheet:
         return self.text(*names).str.replace(",", ".").cast(pl.Float64, strict=False)
 
     def code(self, *names: str) -> pl.Expr:
-        """A whole number, however a spreadsheet has dressed it."""
+        """A whole number, even if a spreadsheet wrote it as "1,234" or "12.0"."""
         text = self.text(*names)
         grouped = pl.when(text.str.contains(r"^[1-9]\d{0,2}([,.\s']\d{3})+$"))
         number = grouped.then(text.str.replace_all(r"\D", "")).otherwise(text.str.replace(",", "."))
         return number.cast(pl.Float64, strict=False).cast(pl.Int64, strict=False)
 
-    def mapped(self, change: Callable[[pl.DataFrame], pl.DataFrame]) -> "Sheet":
+    def transformed(self, change: Callable[[pl.DataFrame], pl.DataFrame]) -> "Sheet":
         """The header stays as it is, so the audit still quotes a row as it was written."""
-        return replace(self, batches=partial(_mapped, self, change))
+        return replace(
+            self, batches=lambda: (change(self.without_blank_rows(b)) for b in self.batches())
+        )
 
     def adding(self, *columns: pl.Expr) -> "Sheet":
-        return self.mapped(lambda rows: rows.with_columns(columns))
+        return self.transformed(lambda rows: rows.with_columns(columns))
 
     def setting_aside(self, reason: str, condition: pl.Expr) -> "Sheet":
         fault = pl.when(condition).then(pl.lit(reason)).alias(FAULT)
-        return self.mapped(
+        return self.transformed(
             lambda rows: rows.with_columns(pl.coalesce(FAULT, fault) if FAULT in rows else fault)
         )
 
@@ -161,13 +160,9 @@ def _is_blank(cells: pl.Series) -> pl.Series:
     return (cells.str.strip_chars_start() == "").fill_null(True)
 
 
-def _mapped(sheet: Sheet, change: Callable[[pl.DataFrame], pl.DataFrame]) -> Iterator[pl.DataFrame]:
-    return (change(sheet.without_blank_rows(rows)) for rows in sheet.batches())
-
-
 def header_score(row: Sequence[str], mapping: Mapping[str, str]) -> tuple[int, int]:
     """A header has familiar names or, failing that, more words than a title or a row of data."""
-    familiar = familiarity(row, mapping)
+    familiar = count_known_headers(row, mapping)
     worded = sum(cell.strip()[:1].isalpha() for cell in row)
     return (familiar, 0) if familiar >= 2 else (0, worded)
 

@@ -102,13 +102,13 @@ class Source:
     date_order: str = "auto"  # what the format writes, unless the file shows otherwise
     decimal: str = "auto"
     per_100g: bool = False  # whether every nutrient is, whatever its header says
-    scaled: bool = False  # whether `adjust` turns the nutrients into those of one serving
+    scaled: bool = False  # by `adjust`, since each row says whether it is per 100 g or per serving
     marks: Sequence[tuple[str, str, pl.Expr]] = ()  # an action, its reason, and the sheet's rows
     adjust: Callable[[pl.DataFrame, Notes], pl.DataFrame] | None = None  # works on parsed values
     extras: tuple[str, ...] = ()  # a users table's other columns, if not all of them
     superseded: frozenset[date] = frozenset()  # days that a later export has too
     repeated: pl.Series | None = None  # the sorted lines whose rows another file has too
-    # The headers that the format works its own columns out from, and what each is read as.
+    # For each column that the format works out itself, the spellings of the headers that it uses.
     derived: Mapping[str, str] = field(default_factory=dict)
 
     def read_as(self) -> dict[str, str]:
@@ -118,7 +118,7 @@ class Source:
         if self.table == "users":
             own = {header: name for name, header in self.other_columns().items()} | own
         own = {header: stored_as(name) for header, name in own.items()}
-        return units | own | dict(self.derived)
+        return units | own | self.sheet.uses(self.derived)
 
     def integer_keys(self) -> dict[str, bool]:
         """For each key that this source has, whether the file stores it as integers."""

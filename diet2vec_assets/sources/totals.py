@@ -51,7 +51,7 @@ def _matching(texts: pl.Series, pattern: str) -> pl.Series:
 
 
 def _judged(rows: pl.DataFrame) -> pl.Series:
-    """A label settles it. A doubtful row is a total if it has the nutrients of its day or meal."""
+    """A labelled row is a total. So is a doubtful one with the nutrients of its day or meal."""
     when = [pl.col(name).is_not_null() for name in ("meal", "time", "occasion") if name in rows]
     in_a_meal = pl.col("user_id").is_not_null() & pl.any_horizontal(False, *when)
     cereal = pl.col("food").str.contains(CEREAL).fill_null(False) & in_a_meal

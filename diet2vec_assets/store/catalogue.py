@@ -3,7 +3,6 @@
 import logging
 import os
 import shutil
-from collections.abc import Mapping
 from itertools import count
 from pathlib import Path
 
@@ -12,7 +11,7 @@ import polars as pl
 
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.store import older
-from diet2vec_assets.store.builds import VECTOR, Build, KeyFacts, merged_key_types
+from diet2vec_assets.store.builds import VECTOR, Builds, KeyFacts, merged_key_types
 from diet2vec_assets.store.database import connect, identifier
 from diet2vec_assets.store.names import BUILDS, CATALOGUE, CATALOGUE_LOG
 from diet2vec_assets.store.outputs import OWNER_ONLY_FILE
@@ -28,17 +27,17 @@ UNION ALL SELECT false FROM duckdb_functions() WHERE NOT internal
 log = logging.getLogger("diet2vec")
 
 
-def integer_keys(builds: Mapping[str, Build]) -> list[str]:
+def integer_keys(builds: Builds) -> list[str]:
     """Keys are stored as text. These came in as integers, so they go out as integers."""
     types = merged_key_types(KeyFacts.of(build).integer_keys for build in builds.values())
     return [key for key, is_integer in types.items() if is_integer]
 
 
-def with_input_keys(rows: pl.DataFrame, builds: Mapping[str, Build]) -> pl.DataFrame:
+def with_input_keys(rows: pl.DataFrame, builds: Builds) -> pl.DataFrame:
     return rows.cast({key: pl.Int64 for key in integer_keys(builds) if key in rows})
 
 
-def view_queries(builds: Mapping[str, Build]) -> dict[str, str]:
+def create_views(connection: duckdb.DuckDBPyConnection, builds: Builds) -> None:
     integers = integer_keys(builds)
     unused = {key for build in builds.values() for key in KeyFacts.of(build).unused_keys}
     files: dict[str, list[Path]] = {}
@@ -46,31 +45,26 @@ def view_queries(builds: Mapping[str, Build]) -> dict[str, str]:
         for table in build.shards:
             if not table.startswith(PRIVATE):
                 files.setdefault(table, []).extend(build.paths(table))
-
-    def shown(name: str) -> str:
-        column = identifier(name)
-        return f"{column}::BIGINT AS {column}" if name in integers else column
-
-    queries = {}
-    for table, paths in files.items():
-        schema = older.scan(table, paths).collect_schema()
-        hidden = unused if "date" in schema and "day" in schema else set()
-        columns = [
-            shown(name) for name in schema if not name.startswith(PRIVATE) and name not in hidden
-        ]
-        if f"{VECTOR}0" in schema:
-            dimensions = (name for name in schema if name.startswith(VECTOR))
-            columns.append(f"array_value({', '.join(dimensions)}) AS vector")
-        queries[table] = f"SELECT {', '.join(columns)} FROM {older.relation(table, paths)}"
-    return queries
-
-
-def create_views(connection: duckdb.DuckDBPyConnection, builds: Mapping[str, Build]) -> None:
-    views = (f"CREATE VIEW {name} AS {query};" for name, query in view_queries(builds).items())
+    views = (_view(table, paths, integers, unused) for table, paths in files.items())
     connection.execute(f"BEGIN; {' '.join(views)} COMMIT;")
 
 
-def replace_catalogue(home: Path, builds: Mapping[str, Build], scratch: Path) -> None:
+def _view(table: str, paths: list[Path], integers: list[str], unused: set[str]) -> str:
+    schema = older.scan(table, paths).collect_schema()
+    hidden = unused if "date" in schema and "day" in schema else set()
+    columns = [
+        f"{name}::BIGINT AS {name}" if name in integers else identifier(name)
+        for name in schema
+        if not name.startswith(PRIVATE) and name not in hidden
+    ]
+    if f"{VECTOR}0" in schema:
+        dimensions = (name for name in schema if name.startswith(VECTOR))
+        columns.append(f"array_value({', '.join(dimensions)}) AS vector")
+    rows = older.relation(table, paths)
+    return f"CREATE VIEW {table} AS SELECT {', '.join(columns)} FROM {rows};"
+
+
+def replace_catalogue(home: Path, builds: Builds, scratch: Path) -> None:
     """Swap in a new file, so that a notebook with the old one open blocks nothing."""
     with connect(scratch, scratch / CATALOGUE) as connection:
         create_views(connection, builds)

@@ -1,9 +1,7 @@
 """Copy the published tables out of a home."""
 
 import logging
-import os
 import re
-from collections.abc import Sequence
 from pathlib import Path
 
 import duckdb
@@ -30,7 +28,7 @@ log = logging.getLogger("diet2vec")
 
 
 def export(
-    folder: str | os.PathLike[str],
+    folder: outputs.PathLike,
     file_format: str = "parquet",
     *,
     vectors: bool = False,
@@ -108,7 +106,15 @@ def _csv(connection: duckdb.DuckDBPyConnection, table: str, file: Path) -> list[
     columns = flattened(columns_of(connection, table))
     safe = [_for_spreadsheet(column) for column in columns]
     connection.execute(f"COPY ({select(safe, table)}) TO {literal(file)} (FORMAT csv)")
-    _warn_of_changed_ids(connection, table, columns)
+    for column, written in zip(columns, safe, strict=True):
+        changed = f"FROM {identifier(table)} WHERE {column.sql} != {written.sql} LIMIT 1"
+        if column.is_id and column.type == "VARCHAR" and connection.execute(changed).fetchone():
+            log.warning(
+                "Warning: in %s.csv, a %s that a spreadsheet would run as a formula has a ' "
+                "before it. The other formats leave it as it is.",
+                table,
+                column.name,
+            )
     return safe
 
 
@@ -118,21 +124,6 @@ def _for_spreadsheet(column: Column) -> Column:
         return column._replace(name=name)
     harmless = HARMLESS_ID if column.is_id else PLAIN_NUMBER
     return column._replace(name=name, sql=inert(f"({column.sql})", harmless))
-
-
-def _warn_of_changed_ids(
-    connection: duckdb.DuckDBPyConnection, table: str, columns: Sequence[Column]
-) -> None:
-    for column in columns:
-        if column.is_id and column.type == "VARCHAR":
-            changed = f"{column.sql} != {_for_spreadsheet(column).sql}"
-            if connection.execute(f"FROM {identifier(table)} WHERE {changed} LIMIT 1").fetchone():
-                log.warning(
-                    "Warning: in %s.csv, a %s that a spreadsheet would run as a formula has a ' "
-                    "before it. The other formats leave it as it is.",
-                    table,
-                    column.name,
-                )
 
 
 # Each writes one table to one file, and returns the columns as that file has them.

@@ -35,12 +35,10 @@ COLUMNS = {
 
 
 def _replacements(table: str, paths: Sequence[Path]) -> dict[str, str]:
-    if (
-        table not in COLUMNS
-        or "alcohol_g" in pl.scan_parquet(paths[0], glob=False).collect_schema()
-    ):
+    if table not in COLUMNS:
         return {}
-    return COLUMNS[table]
+    stored = pl.scan_parquet(paths[0], glob=False).collect_schema()
+    return {} if "alcohol_g" in stored else COLUMNS[table]
 
 
 def scan(table: str, paths: Sequence[Path]) -> pl.LazyFrame:

@@ -50,7 +50,7 @@ class Record(NamedTuple):
 
 def written_files(folder: Path) -> set[str]:
     """The names of the results in a folder that diet2vec wrote, and that are still its own."""
-    own = _own(folder, trust_times=True)
+    own = _ours(folder, trust_times=True)
     return {name for name, record in own.items() if record.command != DEMO.command}
 
 
@@ -80,7 +80,7 @@ def drafting(path: PathLike, kind: Kind) -> Iterator[Path]:
         yield drafts / file.name
         _check_names(file.parent, [file.name], kind)
         if not kind.is_input:  # those are the user's from now on
-            _enter(file.parent, [_sealed(drafts / file.name, kind)])
+            _add_to_ledger(file.parent, [_record(drafts / file.name, kind)])
         (drafts / file.name).replace(file)
 
 
@@ -97,7 +97,7 @@ def check_folder(
     if folder.resolve() in ((p if p.is_dir() else p.parent).resolve() for p in inputs):
         raise Refusal("This folder holds the input. Write to another.", str(path))
     _check_place(folder / LEDGER)
-    for record in _own(folder, trust_times=True).values():
+    for record in _ours(folder, trust_times=True).values():
         if record.command in FOLDER_COMMANDS and record.command != kind.command:
             cause = f"This folder holds what `diet2vec {record.command}` wrote. Write to another."
             raise Refusal(cause, str(path))
@@ -119,10 +119,10 @@ def write_folder(
     folder = check_folder(path, kind)
     with _drafts(folder, 0o777 if kind.is_input else OWNER_ONLY_FOLDER) as drafts:
         fill(drafts)
-        new = {draft.name: _sealed(draft, kind, origin) for draft in sorted(drafts.iterdir())}
+        new = {draft.name: _record(draft, kind, origin) for draft in sorted(drafts.iterdir())}
         check_folder(folder, kind, new)
-        own = _own(folder)
-        _enter(folder, new.values())
+        own = _ours(folder)
+        _add_to_ledger(folder, new.values())
         # The old go first, so that not even a kill leaves two results side by side.
         for name, record in list(own.items()):
             is_twin = origin and record.origin == origin and not name.endswith(endings)
@@ -130,23 +130,23 @@ def write_folder(
                 (folder / name).unlink()
                 del own[name]
         files = [(drafts / name).replace(folder / name) for name in new]
-        _enter(drafts, (own | new).values())
+        _add_to_ledger(drafts, (own | new).values())
         (drafts / LEDGER).replace(folder / LEDGER)
         (folder / EXPORT_MARKER).unlink(missing_ok=True)
         return files
 
 
 def adopt(path: PathLike, kind: Kind, hashes: Collection[str]) -> None:
-    """Enter a file from before there were ledgers, if its SHA-256 starts with one of these."""
+    """Put a file that version 0.1 wrote in the ledger, if its SHA-256 starts with one of these."""
     file = Path(path).expanduser()
-    is_unknown = _is_plain_file(file) and not _own(file.parent, [file.name])
+    is_unknown = _is_plain_file(file) and not _ours(file.parent, [file.name])
     if is_unknown and _sha256(file).startswith(tuple(hashes)):
         _check_place(file)
-        _enter(file.parent, [_sealed(file, kind)])
+        _add_to_ledger(file.parent, [_record(file, kind)])
 
 
 def remove(folder: Path, kind: Kind) -> None:
-    for name, record in _own(folder).items():
+    for name, record in _ours(folder).items():
         if record.command == kind.command:
             (folder / name).unlink()
 
@@ -157,7 +157,7 @@ def _is_home(folder: Path) -> bool:
 
 
 def _check_place(file: Path) -> None:
-    """Any home counts, not only the command's own."""
+    """Refuse a place among any home's own files, or one that cannot be written to."""
     real = file.parent.resolve() / file.name
     # A home's folder may be a link to another disk, so the path as it was given counts too.
     for path in (real, real if ".." in file.parts else file.absolute()):
@@ -177,7 +177,7 @@ def _check_place(file: Path) -> None:
 
 def _check_names(folder: Path, names: Iterable[str], kind: Kind) -> None:
     taken = [name for name in names if os.path.lexists(folder / name)]
-    own = _own(folder, taken)
+    own = _ours(folder, taken)
     for name in taken:
         if name not in own:
             raise _not_ours(folder / name)
@@ -202,7 +202,8 @@ def _drafts(folder: Path, mode: int = 0o777) -> Iterator[Path]:
         yield Path(drafts)
 
 
-def _sealed(file: Path, kind: Kind, origin: str = "") -> Record:
+def _record(file: Path, kind: Kind, origin: str = "") -> Record:
+    """Also makes a result readable by its owner alone."""
     if not kind.is_input:
         file.chmod(OWNER_ONLY_FILE)
     stat = file.stat()
@@ -210,14 +211,14 @@ def _sealed(file: Path, kind: Kind, origin: str = "") -> Record:
     return Record(_hash(file.name), kind.command, origin, stat.st_size, modified, _sha256(file))
 
 
-def _enter(folder: Path, records: Iterable[Record]) -> None:
+def _add_to_ledger(folder: Path, records: Iterable[Record]) -> None:
     """Appending lets several commands write in one folder at once."""
     (folder / LEDGER).touch(OWNER_ONLY_FILE)
     with (folder / LEDGER).open("ab") as file:
         file.write("".join(f"{json.dumps(record)}\n" for record in records).encode())
 
 
-def _own(
+def _ours(
     folder: Path, names: Iterable[str] | None = None, *, trust_times: bool = False
 ) -> dict[str, Record]:
     """The files that are as diet2vec wrote them. `trust_times` spares reading most of them."""

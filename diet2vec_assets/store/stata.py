@@ -56,16 +56,12 @@ def _parts(
         yield "", pl.DataFrame(result.to_arrow_table())
         return
     # DuckDB may hand over far fewer rows at a time than it is asked for.
-    batches = (pl.DataFrame(batch) for batch in result.to_arrow_reader(most_rows))
-    held: list[pl.DataFrame] = []
+    batches, held = iter(result.to_arrow_reader(most_rows)), pl.DataFrame()
     for number, start in enumerate(range(0, rows, most_rows), 1):
-        wanted, have = min(most_rows, rows - start), sum(map(len, held))
-        while have < wanted:
-            held.append(next(batches))
-            have += len(held[-1])
-        part = pl.concat(held)
-        held = [part[wanted:]]
-        yield f"_part{number:03}", part[:wanted].rechunk()
+        while len(held) < min(most_rows, rows - start):
+            held = held.vstack(pl.DataFrame(next(batches)))
+        yield f"_part{number:03}", held[:most_rows].rechunk()
+        held = held[most_rows:]
 
 
 def _storable(connection: duckdb.DuckDBPyConnection, table: str, column: Column) -> Column:

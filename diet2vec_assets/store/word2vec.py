@@ -1,13 +1,12 @@
 """Vectors in word2vec's text format: a line of two sizes, then a key and its numbers a line."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 import duckdb
 import polars as pl
 
 from diet2vec_assets.layout import KEYS, LEVELS
-from diet2vec_assets.store.builds import Build
+from diet2vec_assets.store.builds import Builds
 from diet2vec_assets.store.columns import columns_of
 from diet2vec_assets.store.database import identifier
 
@@ -17,7 +16,7 @@ BATCH_ROWS = 100_000
 ESCAPES = {"%": "%25", " ": "%20", "\t": "%09", "\n": "%0A", "\r": "%0D"}
 
 
-def write(connection: duckdb.DuckDBPyConnection, builds: Mapping[str, Build], folder: Path) -> None:
+def write(connection: duckdb.DuckDBPyConnection, builds: Builds, folder: Path) -> None:
     for level in LEVELS:
         table = f"{level}_vectors"
         if table not in builds or builds[table].report.skipped:

@@ -55,6 +55,6 @@ def recognise(sheet: Sheet, given: Given) -> list[Source] | None:
             date_order="month-first",
             decimal="point",
             marks=[(FLAGGED, "the recall was broken off", unfinished)],
-            derived=sheet.roles(DERIVED),
+            derived=DERIVED,
         )
     ]

@@ -5,7 +5,7 @@ import polars as pl
 from diet2vec_assets.sources.amounts import NO_FACTOR, measured
 from diet2vec_assets.sources.audit import NOT_A_WEIGH_IN
 from diet2vec_assets.sources.columns import Column
-from diet2vec_assets.sources.formats import apps
+from diet2vec_assets.sources.exports import ids_or_owner
 from diet2vec_assets.sources.sheet import Sheet
 from diet2vec_assets.sources.source import Given, Source, Unusable
 
@@ -17,10 +17,14 @@ def recognise(sheet: Sheet, given: Given) -> list[Source] | None:
     if sheet.has("metric", "unit", "amount") and sheet.find("day", "date"):
         return [_weights(sheet, given)]
     if not sheet.has("day", "foodname", "amount") or sheet.find("meal"):
-        if sheet.has("date", "energykcal") and sheet.find("completed", "netcarbsg"):
-            _refuse_summary(sheet, given)
+        is_summary = sheet.has("date", "energykcal") and sheet.find("completed", "netcarbsg")
+        if is_summary and not given.names_foods(sheet):
+            raise Unusable(
+                "This is Cronometer's daily summary, which names no foods. "
+                "Export Food & Recipe Entries (servings.csv) instead."
+            )
         return None
-    found, owner = apps.owner(sheet, given)
+    found, owner = ids_or_owner(sheet, given)
     if not owner and not sheet.find("group"):
         return None
     found |= sheet.columns({"date": "day", "food_name": "foodname"})
@@ -28,23 +32,14 @@ def recognise(sheet: Sheet, given: Given) -> list[Source] | None:
     by_time = (sheet.label("group") == "uncategorized") & (sheet.label("time") != "")
     meal = pl.when(~by_time).then(sheet.text("group")).alias(MEAL)
     found |= {"meal": Column(MEAL), "grams": measured(sheet.find("amount"))}
-    derived = sheet.roles({"meal": "group"})
-    return [Source(FORMAT, "entries", sheet.adding(meal), found, owner, derived=derived)]
+    return [Source(FORMAT, "entries", sheet.adding(meal), found, owner, derived={"meal": "group"})]
 
 
 def _weights(sheet: Sheet, given: Given) -> Source:
-    found, owner = apps.owner(sheet, given)
+    found, owner = ids_or_owner(sheet, given)
     found |= sheet.columns({"date": "day date"})
     found["weight_kg"] = Column(sheet.find("amount"), NO_FACTOR, unit_header=sheet.find("unit"))
     # A connected scale adds its name: "Weight (Withings)".
     other = ~sheet.label("metric").str.contains(r"^weight( \(.*\))?$")
     rows = sheet.setting_aside(NOT_A_WEIGH_IN, other)
-    return Source(FORMAT, "weights", rows, found, owner, derived=sheet.roles({"filter": "metric"}))
-
-
-def _refuse_summary(sheet: Sheet, given: Given) -> None:
-    if not given.names_foods(sheet):
-        raise Unusable(
-            "This is Cronometer's daily summary, which names no foods. "
-            "Export Food & Recipe Entries (servings.csv) instead."
-        )
+    return Source(FORMAT, "weights", rows, found, owner, derived={"filter": "metric"})

@@ -31,6 +31,7 @@ NUTRIENT_IDS = {
 # The nutrients of a liquid are per 100 ml, so its serving in ml scales them as grams would.
 LABEL_UNITS = ["g", "grm", "gm", "ml", "mlt"]
 ROUNDING_G = 2  # how far under zero carbohydrate by difference can honestly be
+DERIVED = {"food_name": "description", "category": "foodcategoryid", "filter": "datatype"}
 ID, NAME, OUTDATED = "\0id", "\0name", "\0outdated"
 
 
@@ -61,15 +62,12 @@ def recognise(sheet: Sheet, given: Given) -> list[Source] | None:
     rows = sheet.setting_aside(LAB_SAMPLE, sheet.label("datatype").str.contains("sample|acquisi"))
     name = sheet.text("description").alias(NAME)
     rows = rows.adding(sheet.code("fdcid").alias(ID), name, _category(sheet, tables))
-    rows = rows.mapped(partial(_joined, details)).setting_aside(OLD_RECORD, pl.col(OUTDATED))
+    rows = rows.transformed(partial(_joined, details)).setting_aside(OLD_RECORD, pl.col(OUTDATED))
     found = sheet.columns({"food_id": "fdcid"}) | {"food_name": Column(NAME)}
     found |= {name: Column(name, per_100g=True) for name in NUTRIENT_IDS}
     found |= {name: Column(name) for name in ("category", "serving_g")}
-    derived = sheet.roles(
-        {"food_name": "description", "category": "foodcategoryid", "filter": "datatype"}
-    )
-    source = Source("fooddata_central", "foods", rows, found, decimal="point", adjust=_adjust)
-    return [replace(source, derived=derived)]
+    source = Source("fooddata_central", "foods", rows, found, decimal="point", derived=DERIVED)
+    return [replace(source, adjust=_adjust)]
 
 
 def _category(foods: Sheet, tables: dict[str, Sheet]) -> pl.Expr:

@@ -1,19 +1,22 @@
 """Lose It!: the food log in each layout, and the weigh-ins of the full export."""
 
-from dataclasses import replace
+from functools import partial
 
 import polars as pl
 
 from diet2vec_assets.sources.amounts import measured
 from diet2vec_assets.sources.audit import DELETED, EXERCISE, NO_WEIGHT_UNIT
-from diet2vec_assets.sources.formats import apps
+from diet2vec_assets.sources.columns import Column
+from diet2vec_assets.sources.exports import ids_or_owner
 from diet2vec_assets.sources.sheet import Sheet
 from diet2vec_assets.sources.source import Given, Source
 from diet2vec_assets.sources.spellings import BODY
 
-FORMAT = "lose_it"
 # Columns that only the export's other files have.
 OTHER_FILES = ("deleted", "lastupdated", "uniqueid", "value", "foodcals", "body")
+_source = partial(
+    Source, "lose_it", date_order="month-first", decimal="point", derived={"filter": "deleted"}
+)
 
 
 def recognise(sheet: Sheet, given: Given) -> list[Source] | None:
@@ -37,24 +40,21 @@ def _without_deleted(sheet: Sheet) -> Sheet:
 
 
 def _entries(sheet: Sheet, given: Given) -> Source:
-    found, owner = apps.owner(sheet, given)
+    found, owner = ids_or_owner(sheet, given)
     found |= sheet.columns({"date": "date", "food_name": "name", "meal": "meal type"})
     found["grams"] = measured(sheet.find("quantity"), sheet.find("units"))
-    sheet = _without_deleted(sheet).setting_aside(
-        EXERCISE, sheet.label("meal", "type") == "exercise"
-    )
-    derived = sheet.roles({"filter": "deleted"})
-    return Source(FORMAT, "entries", sheet, found, owner, "month-first", "point", derived=derived)
+    is_exercise = sheet.label("meal", "type") == "exercise"
+    rows = _without_deleted(sheet).setting_aside(EXERCISE, is_exercise)
+    return _source("entries", rows, found, owner)
 
 
 def _weights(sheet: Sheet, given: Given) -> Source:
     unit = _unit_of_profile(sheet, given) or given.settings.weight_unit
-    found, owner = apps.owner(sheet, given)
-    found |= sheet.columns({"date": "date", "weight_kg": "weight"})
-    found["weight_kg"] = replace(found["weight_kg"], factor=BODY.get(unit, 1))
-    sheet = _without_deleted(sheet).setting_aside(NO_WEIGHT_UNIT, pl.lit(unit == "auto"))
-    derived = sheet.roles({"filter": "deleted"})
-    return Source(FORMAT, "weights", sheet, found, owner, "month-first", "point", derived=derived)
+    found, owner = ids_or_owner(sheet, given)
+    found |= sheet.columns({"date": "date"})
+    found["weight_kg"] = Column(sheet.find("weight"), BODY.get(unit, 1))
+    rows = _without_deleted(sheet).setting_aside(NO_WEIGHT_UNIT, pl.lit(unit == "auto"))
+    return _source("weights", rows, found, owner)
 
 
 def _unit_of_profile(sheet: Sheet, given: Given) -> str | None:

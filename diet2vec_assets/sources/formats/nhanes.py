@@ -50,7 +50,7 @@ def recognise(sheet: Sheet, given: Given) -> list[Source] | None:
         if any(map(recall_day, given.sheets)):
             return []
         found = {"food_id": Column("food_id"), "food_name": Column("food_name")}
-        derived = sheet.roles({"food_id": "drxfdcd start", "food_name": "drxfcld label"})
+        derived = {"food_id": "drxfdcd start", "food_name": "drxfcld label"}
         return [Source(FORMAT, "foods", _code_list(sheet), found, derived=derived)]
     as_plain = sheet.looks_plain() or sheet.find("seqn") in given.settings.columns.values()
     if not sheet.has("seqn") or sheet.has("userid") or (as_plain and not recall_day(sheet)):
@@ -59,7 +59,7 @@ def recognise(sheet: Sheet, given: Given) -> list[Source] | None:
         raise Refusal("NHANES 1999-2000 codes its meals differently. Use 2001-2002 or later.")
     if day := recall_day(sheet):
         return [_entries(sheet, day, given), *nhanes_people.survey_weights(sheet, given)]
-    if people := nhanes_people.described(sheet):
+    if people := nhanes_people.demographics_and_measures(sheet):
         return people
     raise Unusable(
         "This NHANES file holds no foods, demographics or body measures. "
@@ -84,10 +84,8 @@ def _cycle(sheet: Sheet) -> str:
 
 
 def _names(lists: list[Sheet]) -> dict[int, str]:
-    rows = (
-        batch.select("food_id", "food_name") for s in lists for batch in _code_list(s).batches()
-    )
-    return {code: name for batch in rows for code, name in batch.drop_nulls().iter_rows()}
+    tables = (_code_list(sheet).whole().select("food_id", "food_name") for sheet in lists)
+    return {code: name for table in tables for code, name in table.drop_nulls().iter_rows()}
 
 
 def _with_names(lists: list[Sheet], rows: pl.DataFrame) -> pl.DataFrame:
@@ -119,29 +117,28 @@ def _entries(sheet: Sheet, day: int, given: Given) -> Source:
         return [f"dr{infix}{variable}" for infix in (day, "x", "d")]
 
     amounts = sheet.columns({name: " ".join(spellings(f"i{v}")) for name, v in AMOUNTS.items()})
-    roles = {"user_id": "seqn"} | {name: " ".join(spellings(v)) for name, v in VARIABLES.items()}
-    derived, told = sheet.roles(roles), mapped(sheet.header, given.settings.columns)
+    derived = {"user_id": "seqn"} | {name: " ".join(spellings(v)) for name, v in VARIABLES.items()}
+    columns = amounts | mapped(sheet.header, given.settings.columns)
     clock, occasion, food, status = map(spellings, VARIABLES.values())
     # R's packages put each code's label in its place.
     meal = sheet.code(*occasion).replace_strict(MEALS, default=None)
+    meal = meal.fill_null(sheet.worded(*occasion).str.to_lowercase())
     reliable = (sheet.code(*status) == 1).fill_null(False)
     reliable |= sheet.label(*status).str.contains("^$|^reliable")
     # Its own cycle's list comes last, so that its names win.
     lists = sorted(filter(_is_code_list, given.sheets), key=lambda s: _cycle(s) == _cycle(sheet))
     rows = (
-        narrowed(sheet, [*derived, *(column.header for column in (amounts | told).values())])
+        narrowed(sheet, [*sheet.uses(derived), *(column.header for column in columns.values())])
         .setting_aside(UNRELIABLE, ~reliable)
         .adding(
             sheet.code("seqn").alias(OWN["user_id"]),
             pl.lit(day).alias(OWN["day"]),
-            pl.coalesce(meal, sheet.worded(*occasion).str.to_lowercase(), pl.lit("unknown")).alias(
-                OWN["meal"]
-            ),
+            meal.fill_null("unknown").alias(OWN["meal"]),
             sheet.code(*food).alias(OWN["food_id"]),
             sheet.worded(*food).alias(OWN["food_name"]),
         )
-        .mapped(partial(_with_clock, sheet, clock))
-        .mapped(partial(_with_names, lists))
+        .transformed(partial(_with_clock, sheet, clock))
+        .transformed(partial(_with_names, lists))
     )
     found = amounts | {name: Column(OWN[name]) for name in PLAIN}
     marks = [(REPAIRED, "no DRXFCD file names the code, so its group does", ~pl.col(OWN["listed"]))]

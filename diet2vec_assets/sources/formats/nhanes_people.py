@@ -37,15 +37,15 @@ def recall_day(sheet: Sheet) -> int | None:
     return 1 if sheet.find("dr1ifdcd", "drdifdcd") else 2 if sheet.find("dr2ifdcd") else None
 
 
-def _users(sheet: Sheet, facts: dict[str, pl.Expr], roles: dict[str, str]) -> Source:
+def _users(sheet: Sheet, facts: dict[str, pl.Expr], derived: dict[str, str]) -> Source:
     rows = sheet.adding(
         sheet.code("seqn").alias("user_id"), *(fact.alias(name) for name, fact in facts.items())
     )
-    found, derived = {"user_id": Column("user_id")}, sheet.roles({"user_id": "seqn"} | roles)
+    found, derived = {"user_id": Column("user_id")}, {"user_id": "seqn"} | derived
     return Source(FORMAT, "users", rows, found, extras=tuple(facts), derived=derived)
 
 
-def described(sheet: Sheet) -> list[Source]:
+def demographics_and_measures(sheet: Sheet) -> list[Source]:
     facts = {name: sheet.code(code) for name, code in CODES.items() if sheet.has(code)}
     for name, (code, labels) in LABELLED.items():
         if sheet.has(code):
@@ -56,8 +56,8 @@ def described(sheet: Sheet) -> list[Source]:
                 written.str.to_lowercase().replace_strict(usual, default=written)
             )
     facts |= {name: sheet.number(code) for name, code in MEASURES.items() if sheet.has(code)}
-    roles = CODES | MEASURES | {name: code for name, (code, _) in LABELLED.items()}
-    return [_users(sheet, facts, roles)] if facts else []
+    derived = CODES | MEASURES | {name: code for name, (code, _) in LABELLED.items()}
+    return [_users(sheet, facts, derived)] if facts else []
 
 
 def _years(sheet: Sheet) -> float:
@@ -90,10 +90,7 @@ def survey_weights(sheet: Sheet, given: Given) -> list[Source]:
     facts = {name: sheet.number(*names).replace(0, None) * share for name, names in chosen.items()}
     used = [sheet.find(*names) for names in [("seqn",), *chosen.values()]]
     used += [column.header for column in mapped(sheet.header, given.settings.columns).values()]
-    roles = {name: " ".join(names) for name, names in reversed(chosen.items())}
-    source = _users(narrowed(sheet, used), facts, roles)
-    return [replace(source, sheet=source.sheet.mapped(_one_row_each))]
-
-
-def _one_row_each(rows: pl.DataFrame) -> pl.DataFrame:
-    return rows.filter(pl.col("user_id").is_first_distinct())
+    derived = {name: " ".join(names) for name, names in reversed(chosen.items())}
+    source = _users(narrowed(sheet, used), facts, derived)
+    each_once = pl.col("user_id").is_first_distinct()
+    return [replace(source, sheet=source.sheet.transformed(lambda rows: rows.filter(each_once)))]

@@ -16,14 +16,7 @@ from diet2vec_assets.sources.columns import Column, simplified
 from diet2vec_assets.sources.delimited import unquoted
 from diet2vec_assets.sources.sheet import Sheet
 from diet2vec_assets.sources.source import Given, Source
-from diet2vec_assets.sources.spellings import (
-    ENERGY,
-    GRAMS,
-    KJ_PER_KCAL,
-    MILLIGRAMS,
-    SALT,
-    Units,
-)
+from diet2vec_assets.sources.spellings import ENERGY, GRAMS, KJ_PER_KCAL, MILLIGRAMS, SALT, Units
 
 GRAMS_IN_A_ML_OF_ALCOHOL = 0.789
 # Each column's headers less their ending, its units, and the unit of the database's export.
@@ -79,15 +72,15 @@ def recognise(sheet: Sheet, given: Given) -> list[Source] | None:
         per_serving.cast(pl.Int8).alias(PER_SERVING),
         pl.lit(None, pl.Float64).alias(BLANK),
     )
-    derived = {c.header: STANDS_IN_FOR.get(name, name) for name, c in stated.items()}
-    derived |= sheet.roles(
-        {
-            "food_id": "code",
-            "food_name": " ".join(names),
-            "category": "pnnsgroups2 maincategoryen maincategory",
-            "unit": "nutritiondataper" * as_typed,
-        }
-    )
+    derived = {
+        "food_id": "code",
+        "food_name": " ".join(names),
+        "category": "pnnsgroups2 maincategoryen maincategory",
+        "unit": "nutritiondataper" * as_typed,
+    }
+    for name, column in stated.items():
+        plain = STANDS_IN_FOR.get(name, name)
+        derived[plain] = f"{derived.get(plain, '')} {simplified(column.header)}"
     reason = "barcode rounded by a spreadsheet, so the id is from the url or name"
     source = Source("open_food_facts", "foods", rows, found, decimal="point", adjust=_adjust)
     return [replace(source, marks=[(REPAIRED, reason, rounded)], derived=derived, scaled=True)]

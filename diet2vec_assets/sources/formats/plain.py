@@ -29,12 +29,7 @@ from diet2vec_assets.sources.formats.plain_columns import (
 from diet2vec_assets.sources.mapping import NUTRIENT_COLUMNS, flag, readable
 from diet2vec_assets.sources.sheet import Sheet
 from diet2vec_assets.sources.source import DAY, FOOD, Given, Source, Table, Unusable
-from diet2vec_assets.sources.spellings import (
-    ABOUT_A_DAY,
-    ABOUT_A_PERSON,
-    ABOUT_EXERCISE,
-    BODY,
-)
+from diet2vec_assets.sources.spellings import ABOUT_A_DAY, ABOUT_A_PERSON, ABOUT_EXERCISE, BODY
 
 WHEN = DAY | MEAL
 VAGUE_NAMES = ("name", "description")  # a table of people may well have one

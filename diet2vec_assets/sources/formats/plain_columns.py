@@ -6,19 +6,11 @@ from dataclasses import replace
 import polars as pl
 
 from diet2vec_assets.sources.amounts import ANY_OTHER, NO_FACTOR, measured
-from diet2vec_assets.sources.columns import (
-    Column,
-    mapped,
-    plain_name,
-    recognise,
-    simplified,
-)
+from diet2vec_assets.sources.columns import Column, mapped, plain_name, recognise, simplified
 from diet2vec_assets.sources.mapping import all_per_100g
 from diet2vec_assets.sources.sheet import Sheet
 from diet2vec_assets.sources.source import FOOD
-from diet2vec_assets.sources.spellings import (
-    PORTION,
-)
+from diet2vec_assets.sources.spellings import PORTION
 
 MEAL = {"meal", "time", "occasion"}
 AMOUNT = {"servings", "grams"}
