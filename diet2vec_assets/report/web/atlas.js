@@ -57,10 +57,11 @@ function goToWord() {
 }
 
 function drawCharts(page) {
-  for (const holder of page.querySelectorAll("figure[data-spec]")) {
+  for (const holder of page.querySelectorAll("figure[data-kind]")) {
     if (holder.drawnAt === holder.clientWidth) continue;
     holder.drawnAt = holder.clientWidth;
-    drawChart(holder, JSON.parse(holder.dataset.spec), holder.dataset.name);
+    const spec = CHARTS[holder.dataset.kind](...JSON.parse(holder.dataset.arguments));
+    drawChart(holder, spec, holder.dataset.name);
   }
 }
 
@@ -84,7 +85,7 @@ offerSearch($("#search"), $("#results"), (word) => {
 $("#zoom-in").onclick = () => map.zoomBy(1.8);
 $("#zoom-out").onclick = () => map.zoomBy(1 / 1.8);
 $("#zoom-all").onclick = () => map.zoomBy(0);
-$("#save-map").onclick = () => saveChart(map.view, `${shownLevel}-words`);
+$("#save-map").onclick = async () => saveSvg(await map.view.toSVG(), `${shownLevel}-words`);
 $("#peek").onclick = goToWord;
 addEventListener("hashchange", route);
 addEventListener("resize", () => drawCharts($("main > div:not([hidden])")));
