@@ -38,8 +38,8 @@ def to_polars(frame: Any) -> pl.DataFrame:
         raise Refusal(f"Give a path, or a Polars or pandas frame, not a {type(frame).__name__}.")
     # An index with a name, such as user_id, is a column. Columns of objects may mix types.
     frame = frame.reset_index(drop=not any(frame.index.names))
-    objects = frame.select_dtypes(object).columns
-    return pl.from_pandas(frame.astype(dict.fromkeys(objects, "string")))
+    as_text = {name: "string" for name, dtype in frame.dtypes.items() if dtype.name == "object"}
+    return pl.from_pandas(frame.astype(as_text))
 
 
 def stored_name(frame: pl.DataFrame) -> Path:
