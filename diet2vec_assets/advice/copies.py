@@ -5,10 +5,10 @@ import polars as pl
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from diet2vec_assets.advice.names import is_slip
+from diet2vec_assets.foods.terms import is_typo
 from diet2vec_assets.hierarchy.arrays import Floats, membership
 
-MOST_FOODS_OF_A_SLIP = 3
+MOST_FOODS_OF_A_TYPO = 3
 TIMES_COMMONER = 4  # than its misspelling
 MOST_SPELLINGS = 2000
 LEAST_FOODS_OF_A_BRAND = 10
@@ -51,15 +51,15 @@ def with_originals(foods: pl.DataFrame, nutrients: Floats) -> pl.DataFrame:
 def _corrections(uses: pl.DataFrame) -> dict[str, str]:
     terms = uses.group_by("term").agg(pl.len(), count=(pl.col("people") + 1).sum())
     counts = dict(terms.sort("count", "term", descending=True).select("term", "count").rows())
-    rare = terms.filter(pl.col("len") <= MOST_FOODS_OF_A_SLIP)["term"].to_list()
+    rare = terms.filter(pl.col("len") <= MOST_FOODS_OF_A_TYPO)["term"].to_list()
     common = [term for term, count in counts.items() if count >= TIMES_COMMONER][:MOST_SPELLINGS]
     edits = process.cdist(rare, common, scorer=OSA.distance, score_cutoff=1, dtype=np.uint8)
-    # Of a slip's several meanings the commonest comes last, and so is kept.
+    # Of a typo's several meanings the commonest comes last, and so is kept.
     pairs = ((rare[i], common[j]) for i, j in np.argwhere(edits <= 1)[::-1])
     return {
-        slip: term
-        for slip, term in pairs
-        if counts[term] >= TIMES_COMMONER * counts[slip] and is_slip(slip, term)
+        typo: term
+        for typo, term in pairs
+        if counts[term] >= TIMES_COMMONER * counts[typo] and is_typo(typo, term)
     }
 
 

@@ -3,20 +3,24 @@
 import numpy as np
 import polars as pl
 
+from diet2vec_assets.diary.foods import NUMBER
+from diet2vec_assets.foods.portions import as_eaten
 from diet2vec_assets.hierarchy.arrays import Flags
-from diet2vec_assets.stages.foods import NUMBER
+from diet2vec_assets.layout import NUTRIENTS
 
+FOOD = ("food_id", "food_name", "_centroid", "has_alcohol", "serving_g", *NUTRIENTS)
+ANY_MEAL = "meal"  # the slot of a meal with neither a known label nor a time
 GROUP = ("slot", "meal_word")
 MOST_DISHES = 4000
 MOST_PER_GROUP = 12
 MOST_FOODS = 6
 USUAL_CALORIES = (0.35, 0.85)  # quantiles within a slot
-AT_HOME_IN_SLOT = 0.9  # of chance; some people dine on cereal, but it is no dinner to suggest
+LEAST_FIT_TO_SLOT = 0.9  # of chance; some people dine on cereal, but it is no dinner to suggest
 LEAST_CALORIES = 60  # less is a drink of water or a stick of gum
 
 
 def by_typicality(meals: pl.DataFrame, items: pl.DataFrame) -> pl.DataFrame:
-    """The meals that are food, the most typical first. `times` counts those of a meal's GROUP.
+    """Meals with some energy, the most typical first. `times` counts those of a meal's GROUP.
 
     `items` has each food of each `meal`, which is a row of `meals`.
     """
@@ -47,7 +51,7 @@ def choose(meals: pl.DataFrame, items: pl.DataFrame, showable: Flags) -> pl.Data
         meals.with_columns(in_any_slot=pl.len().over("meal_word"))
         .join(usual, on="slot", nulls_equal=True, maintain_order="left")
         .filter(
-            pl.col("times") >= AT_HOME_IN_SLOT * pl.col("slot_share") * pl.col("in_any_slot"),
+            pl.col("times") >= LEAST_FIT_TO_SLOT * pl.col("slot_share") * pl.col("in_any_slot"),
             pl.col("calories").is_between("low", "high").fill_null(True),
             pl.col("size") <= MOST_FOODS,
             (pl.col("size") > 1) | pl.col("slot").eq_missing("snack"),
@@ -57,3 +61,11 @@ def choose(meals: pl.DataFrame, items: pl.DataFrame, showable: Flags) -> pl.Data
     each = min(max(MOST_DISHES // max(fit["group"].n_unique(), 1), 1), MOST_PER_GROUP)
     distinct = fit.unique(["group", "which_foods"], keep="first", maintain_order=True)
     return distinct.group_by("group", maintain_order=True).head(each)
+
+
+def served(items: pl.DataFrame) -> pl.DataFrame:
+    """Each `dish`'s foods as eaten, the main one first, without any that may be alcoholic."""
+    items = as_eaten(items.filter(~pl.col("has_alcohol")).drop_nulls("food_name"))
+    return items.sort(
+        "dish", "calories", "food_id", descending=[False, True, False], nulls_last=True
+    )

@@ -5,15 +5,16 @@ from collections import Counter
 import numpy as np
 import polars as pl
 
-from diet2vec_assets.advice import diary, swaps
-from diet2vec_assets.advice.index import DIARY, FOODS
+from diet2vec_assets.advice import swaps
+from diet2vec_assets.advice.index import Index, with_positions
+from diet2vec_assets.advice.indexing import DIARY, FOODS
 from diet2vec_assets.advice.names import are_variants
-from diet2vec_assets.advice.shelf import Shelf, placed
 from diet2vec_assets.advice.tastes import Tastes, daily_rates
+from diet2vec_assets.diary.foods import NUMBER, public
+from diet2vec_assets.diary.lookup import centroid_of_food
+from diet2vec_assets.diary.meals import sample
 from diet2vec_assets.hierarchy.arrays import Flags, Floats, Sparse
 from diet2vec_assets.stages.asset import Step, asset
-from diet2vec_assets.stages.foods import NUMBER
-from diet2vec_assets.stages.meal_vectors import centroid_of_food
 from diet2vec_assets.store.builds import Check, Report
 
 TOP = 10
@@ -51,9 +52,9 @@ def ease(eats: Sparse, penalty: float) -> Floats:
 )
 def recommend_scores(step: Step) -> Report:
     """One row a method and kind of food: recall@10 of held-out people's last day."""
-    shelf = Shelf(step.inputs)
-    items = diary.items_of(diary.sample(step.inputs, step.settings.seed)[0])
-    items = placed(items, shelf.foods, centroid_of_food(step["food_words"])[items[NUMBER]])
+    index, items = Index(step.inputs), sample(step.inputs, step.settings.seed).items
+    items = items.with_columns(_centroid=centroid_of_food(step["food_words"])[items[NUMBER]])
+    items = with_positions(items, index.foods)
     held_out = pl.col("person") % FOLDS == 0
     tested = items.filter(held_out, pl.col("dated").n_unique().over("person") > 1)
     tested = tested.with_columns(person=pl.col("person").rank("dense") - 1)
@@ -62,10 +63,10 @@ def recommend_scores(step: Step) -> Report:
         return Report(skipped=f"It needs about {FOLDS * LEAST_PEOPLE} people with two days each.")
     last = pl.col("dated") == pl.col("dated").max().over("person")
     before, after = (
-        daily_rates(tested.filter(days), "person", (people, len(shelf.words)))
+        daily_rates(tested.filter(days), "person", (people, len(index.words)))
         for days in (~last, last)
     )
-    scores = _summary(_recalls(items.filter(~held_out), before, after, shelf))
+    scores = _summary(_recalls(items.filter(~held_out), before, after, index))
     step.draft.write("recommend_scores", scores)
     ours = scores.filter(method=OURS)
     leads = scores.filter(pl.col("method") != OURS).group_by("foods").agg(pl.col("behind").min())
@@ -82,10 +83,10 @@ def recommend_scores(step: Step) -> Report:
     )
 
 
-def _recalls(training: pl.DataFrame, before: Sparse, after: Sparse, shelf: Shelf) -> pl.DataFrame:
+def _recalls(training: pl.DataFrame, before: Sparse, after: Sparse, index: Index) -> pl.DataFrame:
     """One row a person, method and kind of foods."""
-    foods, tastes = len(shelf.foods), Tastes.train(training, shelf.words)
-    shape = (int(training["person"].to_numpy().max()) + 1, len(shelf.words))
+    foods, tastes = len(index.foods), Tastes.train(training, index.words)
+    shape = (int(training["person"].to_numpy().max()) + 1, len(index.words))
     rates = daily_rates(training, "person", shape)[:, :foods]
     popularity, eats = rates.mean(axis=0), (rates > 0).astype(np.float32)
     common = np.argsort(-popularity, stable=True)[:EASE_FOODS]
@@ -130,23 +131,23 @@ def _summary(recalls: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def food_groups(foods_table: pl.LazyFrame, shelf: Shelf) -> dict[str, str]:
+def food_groups(index: Index) -> dict[str, str]:
     """USDA's subgroup where the ids are its codes, or else `category`. No model sees either."""
-    foods = foods_table.join(shelf.foods.lazy(), on=NUMBER, how="semi").collect()
+    foods = public(index.builds).join(index.foods.lazy(), on=NUMBER, how="semi").collect()
     codes = foods["food_id"].str.extract(USDA_CODE)
     groups = codes if codes.null_count() < len(codes) / 10 else foods["category"]
     return dict(foods.select("food_id", groups.alias("group")).drop_nulls().rows())
 
 
-def judged_swaps(shelf: Shelf, groups: dict[str, str], ranks: slice) -> pl.DataFrame:
-    """The top five swaps of the foods of these ranks by entries."""
-    foods = shelf.foods.filter(pl.col("food_id").is_in(list(groups)))
-    foods = foods.sort("entries", descending=True, maintain_order=True)[ranks]
-    heads = dict(shelf.foods.select("food_id", "head").rows())
+def judged_swaps(index: Index, groups: dict[str, str]) -> pl.DataFrame:
+    """The top five swaps of each of the most logged foods."""
+    foods = index.foods.filter(pl.col("food_id").is_in(list(groups)))
+    foods = foods.sort("entries", descending=True, maintain_order=True).head(FOODS_JUDGED)
+    heads = dict(index.foods.select("food_id", "head").rows())
     rows = []
-    for food in shelf.take(foods[NUMBER].to_numpy()).iter_slices(1):
+    for food in index.take(foods[NUMBER].to_numpy()).iter_slices(1):
         own_id, own_name, own_word = food.select("food_id", "food_name", "word").row(0)
-        found = swaps.for_food(shelf, food, (), None, 5).select("food_id", "food_name", "word")
+        found = swaps.for_food(index, food, (), None, 5).select("food_id", "food_name", "word")
         near = [w == own_word or are_variants(heads[i], heads[own_id]) for i, _, w in found.rows()]
         rows.append(
             {
@@ -163,11 +164,11 @@ def judged_swaps(shelf: Shelf, groups: dict[str, str], ranks: slice) -> pl.DataF
 @asset("advice", inputs=("advice_index", *FOODS))
 def swap_scores(step: Step) -> Report:
     """One row a much-eaten food: its top five swaps, and how many are in its own subgroup."""
-    shelf = Shelf(step.inputs)
-    groups = food_groups(step["foods"].scan("foods"), shelf)
+    index = Index(step.inputs)
+    groups = food_groups(index)
     if not groups:
         return Report(skipped="The foods have neither USDA codes nor a category to judge by.")
-    judged = judged_swaps(shelf, groups, slice(FOODS_JUDGED))
+    judged = judged_swaps(index, groups)
     step.draft.write("swap_scores", judged)
     varied = pl.max_horizontal("most_in_one_word", "variants") <= swaps.ALIKE_IN_FIVE
     figures = judged.select(

@@ -18,7 +18,7 @@ IN_THE_SCORE = dict.fromkeys(TO_LIMIT, -1.0) | {"fiber_g": 1, "protein_g": 0.25}
 
 
 @dataclass(frozen=True)
-class Goal:
+class SwapGoal:
     name: str
     column: str
     sign: int  # +1 for more
@@ -52,19 +52,19 @@ class Goal:
         return richer & marked & (self.gain() >= LEAST_OF_A_DAY)
 
 
-HEALTHIER = Goal("healthier", SCORE, 1)
+HEALTHIER = SwapGoal("healthier", SCORE, 1)
 GOALS = {
     goal.name: goal
     for goal in (
-        Goal("fewer-calories", "calories", -1),
-        Goal("less-sodium", "sodium_mg", -1),
-        Goal("less-sugar", "sugar_g", -1),
-        Goal("less-fat", "fat_g", -1),
-        Goal("less-saturated-fat", "saturated_fat_g", -1),
-        Goal("less-cholesterol", "cholesterol_mg", -1),
-        Goal("fewer-carbs", "carbs_g", -1),
-        Goal("more-protein", "protein_g", 1),
-        Goal("more-fiber", "fiber_g", 1),
+        SwapGoal("fewer-calories", "calories", -1),
+        SwapGoal("less-sodium", "sodium_mg", -1),
+        SwapGoal("less-sugar", "sugar_g", -1),
+        SwapGoal("less-fat", "fat_g", -1),
+        SwapGoal("less-saturated-fat", "saturated_fat_g", -1),
+        SwapGoal("less-cholesterol", "cholesterol_mg", -1),
+        SwapGoal("fewer-carbs", "carbs_g", -1),
+        SwapGoal("more-protein", "protein_g", 1),
+        SwapGoal("more-fiber", "fiber_g", 1),
         HEALTHIER,
     )
 }
@@ -91,8 +91,8 @@ def _plain(text: str) -> str:
     return text
 
 
-def parse_goal(text: str) -> Goal:
-    """ "Low salt" is as good as "less-sodium"."""
+def parse_goal(text: str) -> SwapGoal:
+    """The goal that a text names, in any usual wording: "Low salt" is "less-sodium"."""
     for name, goal in GOALS.items():
         if _plain(name) == _plain(text):
             return goal

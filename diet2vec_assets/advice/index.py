@@ -1,123 +1,142 @@
-"""The asset that look-ups search. It reads a bounded sample, so it stays cheap at any size."""
+"""The stored `advice_index`, loaded: the most eaten foods, from which all advice is drawn.
+
+The models know a food by its position, which frames hold in the column `food`. An indexed food's
+position is its row. The other foods of each word share one position, after those rows.
+"""
 
 from collections.abc import Mapping
+from dataclasses import fields
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
-from diet2vec_assets.advice import diary, dishes
-from diet2vec_assets.advice.catalogue import Catalogue
-from diet2vec_assets.advice.copies import with_originals
-from diet2vec_assets.advice.names import with_terms
-from diet2vec_assets.advice.portions import UNLOGGED, has_too_few_calories, usual_portions
-from diet2vec_assets.advice.roles import Roles, meal_traits, own_traits
-from diet2vec_assets.advice.shelf import DISHES, SHELF, flags, placed, to_arrays, words_of_places
+from diet2vec_assets.advice.dishes import ANY_MEAL, FOOD, served
+from diet2vec_assets.advice.names import CLOSE_SCORE, ENOUGH_COVER, NameMatcher, with_terms
+from diet2vec_assets.advice.roles import Roles
 from diet2vec_assets.advice.tastes import Tastes
-from diet2vec_assets.foods.nutrient_score import nutrient_score
-from diet2vec_assets.hierarchy.arrays import NO_WORD, Floats, Ints
-from diet2vec_assets.layout import DAY_KEY
-from diet2vec_assets.stages import meal_vectors, vectors
-from diet2vec_assets.stages.asset import Step, asset
-from diet2vec_assets.stages.foods import NUMBER
-from diet2vec_assets.store.builds import Build, Report
+from diet2vec_assets.diary.foods import NUMBER
+from diet2vec_assets.diary.lookup import FoodTable, exact_match
+from diet2vec_assets.diary.meals import Diaries
+from diet2vec_assets.errors import Refusal
+from diet2vec_assets.foods.contents import has_alcohol
+from diet2vec_assets.hierarchy.arrays import NO_WORD, Ints
+from diet2vec_assets.stages.facts import WordFacts
+from diet2vec_assets.store.builds import Builds
 
-MOST_FOODS = 10_000
-LEAST_PER_WORD = 2
-FOODS = ("foods", "food_vectors", "food_words")
-DIARY = ("entries", "meals", "meal_words")
-
-
-@asset(
-    "advice",
-    inputs=FOODS,
-    optional=(*DIARY, "meal_encoder"),
-    settings=("seed",),
-    always=True,
-    revision=4,
-)
-def advice_index(step: Step) -> Report:
-    """What look-ups search: the most eaten foods, typical meals, and a model of tastes."""
-    builds, words = step.inputs, step["food_words"].stored_facts["words"]
-    meals, amounts = diary.sample(builds, step.settings.seed)
-    items = diary.items_of(meals)
-    word_of = meal_vectors.centroid_of_food(step["food_words"])
-    showable = word_of != NO_WORD
-    private = step["foods"].scan("foods").filter(~pl.col("public")).select(NUMBER).collect()
-    showable[private[NUMBER].to_numpy()] = False
-    eaters = items.select("person", NUMBER).unique()[NUMBER].to_numpy()
-    people = np.bincount(eaters, minlength=len(word_of))
-
-    chosen = dishes.choose(meals, items, showable)
-    served = items.filter(pl.col("meal").is_in(chosen["meal"].implode())).select("meal", NUMBER)
-    numbers = np.union1d(_most_eaten(np.flatnonzero(showable), people, word_of), served[NUMBER])
-    shelf = Catalogue(builds).read(numbers).filter(pl.col("food_name").is_not_null())
-    if shelf.is_empty():
-        return Report(skipped="No food has a name that may be shown to everyone.")
-    entries = diary.in_servings(amounts, shelf)
-    shelf = (
-        with_terms(shelf)
-        .with_columns(*flags(), nutrient_score(), is_sound=~has_too_few_calories())
-        .with_columns(people=people[shelf[NUMBER].to_numpy()])
-        .join(usual_portions(entries, NUMBER), on=NUMBER, how="left")
-        .with_columns(pl.col(name).fill_null(value) for name, value in UNLOGGED.items())
-        .with_columns(pl.col("entries").fill_null(0))
-        .sort(-pl.col("people"), pl.col("food_name").str.len_bytes(), "food_id")
-    )
-    traits = own_traits(shelf, vectors.with_gaps(shelf))
-    shelf = with_originals(shelf, traits["per_calorie"])
-    items = placed(items, shelf, word_of[items[NUMBER].to_numpy()])
-    place_words = words_of_places(shelf, words)
-    in_meals, companions = meal_traits(
-        items.drop_nulls("food"), meals["slot"], place_words, _word_vectors(builds, words)
-    )
-    traits |= {name: values[: len(shelf)] for name, values in in_meals.items()}
-    roles = Roles.train(traits, place_words[: len(shelf)], shelf["people"].to_numpy(), companions)
-
-    step.draft.write(SHELF, shelf)
-    step.draft.write(DISHES, _with_portions(chosen, served, entries, shelf))
-    step.draft.save_model(to_arrays(roles) | to_arrays(Tastes.train(items, place_words)))
-    return Report(
-        figures={"foods": len(shelf), "typical_meals": len(chosen), "meals_sampled": len(meals)},
-        preview=shelf.head(10)
-        .select("food_name", "people", usual_grams=(pl.col("servings") * pl.col("serving_g")))
-        .to_dicts(),
-    )
+FOODS, DISHES = "_indexed_foods", "_dishes"
+NAMES_SUGGESTED = 5
+SPARSE_PARTS = ("data", "indices", "indptr", "shape")
 
 
-def _most_eaten(numbers: Ints, people: Ints, word_of: Ints) -> Ints:
-    """The most eaten foods, and a few of every word. Food numbers are in no order."""
-    ranked = numbers[np.argsort(-people[numbers].clip(max=2**15 - 1).astype(np.int16), stable=True)]
-    by_word = pl.DataFrame({"number": ranked, "word": word_of[ranked]}).group_by("word")
-    speakers = by_word.head(LEAST_PER_WORD)["number"].to_numpy()
-    return np.union1d(ranked[:MOST_FOODS], speakers)
+def with_positions(rows: pl.DataFrame, indexed: pl.DataFrame) -> pl.DataFrame:
+    """With `food`, from each row's NUMBER and `_centroid`. It is null for a food with no word."""
+    row = pl.col(NUMBER).replace_strict(indexed[NUMBER], np.arange(len(indexed)), default=None)
+    rest = pl.when(pl.col("_centroid") != NO_WORD).then(len(indexed) + pl.col("_centroid"))
+    return rows.with_columns(food=pl.coalesce(row, rest).cast(pl.Int64))
 
 
-def _word_vectors(builds: Mapping[str, Build], words: int) -> Floats:
-    """Each food word as a meal of its own."""
-    if "meal_encoder" not in builds:
-        return np.zeros((words, 1), np.float32)
-    alone = sparse.eye_array(words, dtype=np.float32, format="csr")
-    return meal_vectors.load_encoder(builds["meal_encoder"]).encode(alone)
+def words_by_position(indexed: pl.DataFrame, builds: Builds) -> Ints:
+    """The centroid of the food word at each position."""
+    return np.append(indexed["_centroid"], np.arange(WordFacts.of(builds["food_words"]).words))
 
 
-def _with_portions(
-    chosen: pl.DataFrame, served: pl.DataFrame, entries: pl.DataFrame, shelf: pl.DataFrame
-) -> pl.DataFrame:
-    """One row a food of a dish, at the portion of that day if it is in the usual range.
+def to_arrays(model: Roles | Tastes) -> dict[str, Any]:
+    arrays: dict[str, Any] = {}
+    for name, value in vars(model).items():
+        if sparse.issparse(value):
+            arrays |= {f"{name}.{part}": getattr(value.tocsr(), part) for part in SPARSE_PARTS}
+        else:
+            arrays[name] = value
+    return arrays
 
-    A copy gives way to its original. Nothing is kept of whose meal it was.
-    """
-    originals = shelf.select("small", "large", usual="servings")[shelf["original"]]
-    is_copy = pl.col("original") != pl.int_range(pl.len())
-    places = shelf.select(NUMBER, food="original", is_copy=is_copy).hstack(originals)
-    logged = pl.col("servings").filter(~pl.col("is_copy")).min()
-    portion = logged.clip(pl.col("small").first(), pl.col("large").first())
-    return (
-        served.join(chosen.with_row_index("dish"), on="meal")
-        .join(places, on=NUMBER)
-        .join(entries, on=[*DAY_KEY, NUMBER], how="left", nulls_equal=True)
-        .group_by("dish", *dishes.GROUP, "times", "food")
-        .agg(servings=portion.fill_null(pl.col("usual").first()))
-        .sort("dish", "food")
-    )
+
+def _restored(arrays: Mapping[str, Any], name: str) -> Any:
+    if name in arrays:
+        return arrays[name]
+    *parts, shape = (arrays[f"{name}.{part}"] for part in SPARSE_PARTS)
+    return sparse.csr_array(tuple(parts), tuple(shape))
+
+
+class Index:
+    def __init__(self, builds: Builds) -> None:
+        self.builds, stored = builds, builds["advice_index"]
+        if stored.report.skipped:
+            raise Refusal(stored.report.skipped)
+        arrays = stored.model()
+        self.foods = stored.read(FOODS).rechunk()
+        self.roles = Roles(*(_restored(arrays, field.name) for field in fields(Roles)))
+        self.tastes = Tastes(*(_restored(arrays, field.name) for field in fields(Tastes)))
+        self.words = words_by_position(self.foods, builds)
+        is_original = self.foods["original"].to_numpy() == np.arange(len(self.foods))
+        self.is_offered = is_original & self.foods["is_plausible"].to_numpy()
+        eaters = self.foods["people"].to_numpy()
+        self.is_common = eaters >= np.median(eaters[is_original])
+        people = pl.col("people") * is_original
+        self._matcher = NameMatcher(self.foods.select(NUMBER, "food_name", "terms", "head", people))
+        self._table = FoodTable(builds, keep=True)
+        self._is_whole = self._table.size == len(self.foods)
+
+    @cached_property
+    def menu(self) -> pl.DataFrame:
+        """One row for each food of each typical meal."""
+        items = (
+            self.builds["advice_index"]
+            .read(DISHES)
+            .with_columns(pl.col("slot").fill_null(ANY_MEAL))
+        )
+        return served(items.hstack(self.foods.select(FOOD)[items["food"]]))
+
+    @cached_property
+    def _rows(self) -> dict[int, int]:
+        return {number: row for row, number in enumerate(self.foods[NUMBER].to_list())}
+
+    def take(self, numbers: Ints, own: Diaries | None = None) -> pl.DataFrame:
+        """Any foods, in the order of their numbers. Outside the index, its columns are null."""
+        rows = pl.Series([*map(self._rows.get, np.unique(numbers).tolist())], dtype=pl.Int64)
+        indexed = self.foods[rows]
+        if not rows.null_count():
+            return indexed.with_columns(food=rows)
+        foods = self._table.by_number(numbers, own).with_columns(has_alcohol("serving_g"))
+        return with_positions(foods.hstack(indexed.drop(foods.columns)), self.foods)
+
+    def find(self, food: str | int, own: pl.DataFrame | None = None) -> pl.DataFrame:
+        """One food by its id or name. One person's `own` foods, however private, come first."""
+        text = " ".join(str(food).split())
+        number = None if own is None else _among_own(text, own)
+        if number is None:
+            number = exact_match(self.foods.lazy(), text)
+        if number is None and not self._is_whole:
+            number = exact_match(self._table.names, text)
+        if number is None and (not isinstance(food, str) or text.isdecimal()):
+            raise Refusal(f"There is no food with the id {text}. A name will do as well.")
+        if number is None:
+            number = self._loose_match(text)
+        if own is not None and number in own[NUMBER]:
+            return own.filter(pl.col(NUMBER) == number)
+        return self.take(np.array([number]))
+
+    def find_with_word(self, food: str | int, own: pl.DataFrame | None = None) -> pl.DataFrame:
+        found = self.find(food, own)
+        if found["word"][0] is None:
+            name = found["food_name"][0] or ""
+            raise Refusal("This has no food word, so nothing is near it.", name)
+        return found
+
+    def _loose_match(self, text: str) -> int:
+        ranked = self._matcher.ranked(text, None if self._is_whole else self._table.containing)
+        if len(matches := ranked.filter(pl.col("cover") >= ENOUGH_COVER)):
+            return int(matches[NUMBER][0])
+        names = [*ranked["food_name"].head(3), *self._matcher.nearest_names(text, NAMES_SUGGESTED)]
+        nearest = "; ".join(list(dict.fromkeys(names))[:NAMES_SUGGESTED])
+        raise Refusal(f"There is no food like {text!r}. The nearest names are: {nearest}.")
+
+
+def _among_own(text: str, own: pl.DataFrame) -> int | None:
+    named = own.drop_nulls("food_name")
+    if (number := exact_match(named.lazy(), text)) is not None:
+        return number
+    ranked = NameMatcher(with_terms(named.select(NUMBER, "food_name", people="times"))).ranked(text)
+    return next(iter(ranked.filter(pl.col("score") > CLOSE_SCORE)[NUMBER]), None)

@@ -9,9 +9,8 @@ from itertools import permutations
 import numpy as np
 import polars as pl
 from rapidfuzz import fuzz, process
-from rapidfuzz.distance import OSA
 
-from diet2vec_assets.foods.terms import TERM, stem
+from diet2vec_assets.foods.terms import compound_parts, corrections, is_typo, stemmed
 
 ENOUGH_COVER = 0.5
 MISSPELLED, BEGUN = 0.85, 0.7  # what such a term counts for, beside an exact one
@@ -35,29 +34,17 @@ SYNONYMS = (
 SAME = {a: b for pair in SYNONYMS.split(", ") for a, b in permutations(pair.split())}
 
 
-def _stems(text: pl.Expr) -> pl.Expr:
-    terms = text.str.to_lowercase().str.extract_all(TERM)
-    return terms.list.eval(stem(pl.element())).list.join(" ").fill_null("")
-
-
 def with_terms(foods: pl.DataFrame) -> pl.DataFrame:
     """With the stems of each `food_name`: all its `terms`, and the `head` before any comma."""
     name = pl.col("food_name")
     # "Brand - Food" and "Food (Brand)" are how crowd-sourced tables write a name.
     head = name.str.replace(r"^[^,]+? - (.*\p{L})", "$1").str.extract(r"^\W*([^,(]*)")
-    return foods.with_columns(terms=_stems(name), head=_stems(head))
-
-
-def is_slip(term: str, other: str) -> bool:
-    """Whether one is a misspelling of the other. A changed letter makes "coke" of "cake"."""
-    if max(len(term), len(other)) <= 4 and len(term) == len(other):
-        return OSA.distance(term, other) <= 1 and sorted(term) == sorted(other)
-    return OSA.distance(term, other) <= (1 if len(term) < 8 else 2)
+    return foods.with_columns(terms=stemmed(name).list.join(" "), head=stemmed(head).list.join(" "))
 
 
 def _holds(terms: Sequence[str], wanted: Sequence[str]) -> bool:
     return bool(wanted) and all(
-        term in terms or (len(term) > 3 and any(is_slip(term, other) for other in terms))
+        term in terms or (len(term) > 3 and any(is_typo(term, other) for other in terms))
         for term in wanted
     )
 
@@ -68,11 +55,11 @@ def are_variants(head: str, other: str) -> bool:
     return _holds(ours, theirs) or _holds(theirs, ours)
 
 
-def overlap(head: str, other: str) -> int:
+def shared_terms(head: str, other: str) -> int:
     return sum(_holds(other.split(), [term]) for term in head.split() if term not in FILLER)
 
 
-class Finder:
+class NameMatcher:
     def __init__(self, foods: pl.DataFrame) -> None:
         """`foods` has `food_name`, `terms`, `head` and `people`, and the most eaten come first."""
         self._foods = foods
@@ -89,28 +76,21 @@ class Finder:
 
     def spellings(self, text: str) -> dict[str, dict[str, float]]:
         """For each term of a text, the known terms that it may mean, and what each counts for."""
-        terms = pl.select(_stems(pl.lit(text))).item().split()
+        terms = pl.select(stemmed(pl.lit(text))).item().to_list()
         found: dict[str, dict[str, float]] = {}
         for term in terms[:MOST_TERMS]:
             near = self._near(term) | ({SAME[term]: MISSPELLED} if term in SAME else {})
-            parts = [] if near else self._parts(term)
+            parts = [] if near else compound_parts(term, self._rows.__contains__, shortest=3)
             found |= {part: {part: 1.0} for part in parts} or {term: near | {term: 1.0}}
         return found
 
     def _near(self, term: str) -> dict[str, float]:
         if len(term) < 3:
             return {}
-        known = self._vocabulary
-        close = process.extract(term, known, scorer=OSA.distance, score_cutoff=2, limit=30)
-        slips = {other: MISSPELLED for other, *_ in close if is_slip(term, other)}
-        if slips or len(term) < 4:
-            return slips
-        return {other: BEGUN for other in known if other.startswith(term)}
-
-    def _parts(self, term: str) -> list[str]:
-        """ "hot" and "dog" for "hotdog"."""
-        splits = ([term[:cut], term[cut:]] for cut in range(3, len(term) - 2))
-        return next((parts for parts in splits if self._rows.keys() >= set(parts)), [])
+        typos = dict.fromkeys(corrections(term, self._vocabulary), MISSPELLED)
+        if typos or len(term) < 4:
+            return typos
+        return {other: BEGUN for other in self._vocabulary if other.startswith(term)}
 
     def ranked(
         self, text: str, others: Callable[[list[list[str]], int], pl.DataFrame] | None = None

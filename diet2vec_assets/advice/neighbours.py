@@ -1,100 +1,104 @@
 """The nearest foods, meals and people, in the hierarchy's own spaces."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
+from diet2vec_assets.advice.index import Index
 from diet2vec_assets.advice.recommendations import as_meals
+from diet2vec_assets.diary.lookup import diet_vectors
+from diet2vec_assets.diary.meals import recent
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.hierarchy.arrays import Floats, Ints, Sparse, flatten, offsets
+from diet2vec_assets.hierarchy.arrays import Floats, flatten, offsets
+from diet2vec_assets.hierarchy.bags import word_sets
+from diet2vec_assets.hierarchy.meals import MealEncoder
 from diet2vec_assets.layout import NUTRIENTS
-from diet2vec_assets.stages import vectors
-from diet2vec_assets.store.builds import Build
+
+FOOD_COLUMNS = ("food_id", "food_name", "word", "serving_g", *NUTRIENTS)
 
 
-class SimilarFoods:
-    def __init__(self, foods: pl.DataFrame, centroids: Build) -> None:
-        model = centroids.model()
-        self._foods, self._weights = foods, model["weights"]
+class Neighbours:
+    """It works out each level's vectors when they are first needed, and keeps them."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+
+    @cached_property
+    def _food_points(self) -> tuple[Floats, Floats]:
+        model = self._index.builds["food_centroids"].model()
+        points = self._index.foods["vector"].to_numpy() * model["weights"]
         # A neighbour's unknown nutrient counts as its word's, not as a perfect match.
-        points = vectors.with_gaps(foods) * self._weights
-        typical = model["centroids"][foods["_centroid"].to_numpy()]
-        self._points: Floats = np.where(np.isnan(points), typical, points)
+        typical = model["centroids"][self._index.foods["_centroid"].to_numpy()]
+        return np.where(np.isnan(points), typical, points), model["weights"]
 
-    def to(self, food: pl.DataFrame, count: int) -> pl.DataFrame:
-        point = vectors.with_gaps(food)[0] * self._weights
+    def foods(self, name: str | int, count: int) -> pl.DataFrame:
+        food, (points, weights) = self._index.find_with_word(name), self._food_points
+        point = food["vector"].to_numpy()[0] * weights
         known = ~np.isnan(point)
-        gaps = self._points[:, known] - point[known]
+        gaps = points[:, known] - point[known]
         distances = np.sqrt(np.einsum("ij,ij->i", gaps, gaps))
         order = np.argsort(distances, stable=True)[: count + 1]
-        shown = self._foods.select("food_id", "food_name", "word", "serving_g", *NUTRIENTS)
         return (
-            shown.with_columns(distance=pl.Series(distances, dtype=pl.Float64).round(4))[order]
+            self._index.foods.select(*FOOD_COLUMNS, distance=_rounded(distances))[order]
             .filter(pl.col("food_id") != food["food_id"][0])
             .head(count)
             .join(food.select(for_food_id="food_id", for_food_name="food_name"), how="cross")
         )
 
+    @cached_property
+    def _meal_encoder(self) -> MealEncoder:
+        if reason := self._index.builds["meal_encoder"].report.skipped:
+            raise Refusal(f"This home has no meals. {reason}")
+        return MealEncoder(**self._index.builds["meal_encoder"].model())
 
-class SimilarMeals:
-    def __init__(self, menu: pl.DataFrame, builds: Mapping[str, Build]) -> None:
-        from diet2vec_assets.stages.meal_vectors import load_encoder
+    def _encode_meals(self, centroids: pl.Series) -> Floats:
+        words = len(self._index.words) - len(self._index.foods)
+        sets = word_sets(offsets(centroids), flatten(centroids).to_numpy(), words)
+        return self._meal_encoder.encode(sets)
 
-        if builds["meal_encoder"].report.skipped:
-            raise Refusal(f"This home has no meals. {builds['meal_encoder'].report.skipped}")
-        self._encoder = load_encoder(builds["meal_encoder"])
-        self._words = builds["food_words"].stored_facts["words"]
-        self._menu = menu
-        self._dishes = (
-            menu.group_by("dish", maintain_order=True)
-            .agg("_centroid", pl.col("food").sort())
-            .unique("food", keep="first", maintain_order=True)
+    @cached_property
+    def _meal_points(self) -> tuple[pl.DataFrame, Floats]:
+        dishes = self._index.menu.group_by("dish", maintain_order=True).agg(
+            "_centroid", pl.col("food").sort().cast(pl.Int64)
         )
-        self._points = self._encoder.encode(self._sets(self._dishes["_centroid"]))
+        dishes = dishes.unique("food", keep="first", maintain_order=True)
+        return dishes, self._encode_meals(dishes["_centroid"])
 
-    def _sets(self, words: pl.Series) -> Sparse:
-        from diet2vec_assets.hierarchy.bags import word_sets
-
-        return word_sets(offsets(words), flatten(words).to_numpy(), self._words)
-
-    def to(self, foods: pl.DataFrame, count: int) -> pl.DataFrame:
-        point = self._encoder.encode(self._sets(foods["_centroid"].implode()))[0]
+    def meals(self, names: Sequence[str | int], count: int) -> pl.DataFrame:
+        if not names:
+            raise Refusal("Name at least one food of the meal.")
+        foods = pl.concat(map(self._index.find_with_word, names), how="diagonal_relaxed")
+        dishes, points = self._meal_points
+        point = self._encode_meals(foods["_centroid"].implode())[0]
         nearest = (
-            self._dishes.with_columns(similarity=_cosines(self._points, point))
-            .filter(pl.col("food").cast(pl.List(pl.Int64)) != foods["food"].sort().implode())
+            dishes.with_columns(similarity=_rounded(points @ point))  # they have length one
+            .filter(pl.col("food") != foods["food"].sort().implode())
             .sort("similarity", descending=True, maintain_order=True)
             .head(count)
             .select("dish", "similarity")
         )
-        items = nearest.join(self._menu, on="dish", maintain_order="left_right")
+        items = nearest.join(self._index.menu, on="dish", maintain_order="left_right")
         meals = as_meals(items, "similarity").drop("dish")
         return meals.with_columns(for_food_names=pl.lit(foods["food_name"].to_list()))
 
-
-class SimilarPeople:
-    def __init__(self, builds: Mapping[str, Build]) -> None:
-        self._builds = builds
-
     @cached_property
-    def _people(self) -> tuple[pl.DataFrame, Floats, Ints]:
-        rows = self._builds["diet_vectors"].scan("diet_vectors").collect()
-        words = self._builds["diet_words"].scan("diet_words").select("user_id", "word").collect()
-        return words, vectors.matrix(rows), rows["unknown"].to_numpy()
+    def _people(self) -> pl.DataFrame:
+        return diet_vectors(self._index.builds).drop_nulls("word").rechunk()
 
-    def to(self, row: int, count: int) -> pl.DataFrame:
-        people, points, unknown = self._people
-        if unknown[row]:
+    def people(self, user: str | int, count: int) -> pl.DataFrame:
+        is_them, people = recent(self._index.builds, user).whose, self._people
+        if (own := people.filter(is_them)).is_empty():
             raise Refusal("None of this person's meals has a word, so nobody is near them.")
+        cosines = people["vector"].to_numpy() @ own["vector"].to_numpy()[0]
         return (
-            people.with_columns(similarity=_cosines(points, points[row]))
-            .filter(pl.int_range(pl.len()) != row, pl.col("word").is_not_null())
+            people.select("user_id", "word", similarity=_rounded(cosines))
+            .filter(~is_them)
             .top_k(count, by=["similarity", "user_id"], reverse=[False, True])
             .sort("similarity", "user_id", descending=[True, False])
         )
 
 
-def _cosines(points: Floats, point: Floats) -> pl.Series:
-    """Meal and diet vectors have length one."""
-    return pl.Series(points @ point, dtype=pl.Float64).round(4)
+def _rounded(values: Floats) -> pl.Series:
+    return pl.Series(values, dtype=pl.Float64).round(4)

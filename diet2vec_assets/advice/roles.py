@@ -31,8 +31,9 @@ MEALS_OF_PRIOR = 10  # a food seen in fewer meals than this plays mostly its wor
 A_DAY = dict(zip(NUTRIENTS, (2000, 70, 260, 50, 20, 300, 2300, 28, 90), strict=True))
 
 
-def own_traits(foods: pl.DataFrame, vectors: Floats) -> dict[str, Floats]:
-    """What a food's row and usual `servings` tell. NaN is unknown."""
+def own_traits(foods: pl.DataFrame) -> dict[str, Floats]:
+    """The traits that come from a food's own row and usual `servings`. NaN is unknown."""
+    vectors = foods["vector"].to_numpy()
     weight = pl.when(pl.col("serving_g") > 0).then("serving_g")
     per_gram = ((pl.col(name) * 100 / weight / day + 0.01).log() for name, day in A_DAY.items())
     calories = pl.col("calories") * pl.col("servings")
@@ -54,8 +55,8 @@ def meal_traits(
 
     `items` has a `meal`, which indexes `slots`, and a `food`, which indexes `words`.
     """
-    places = (items["meal"].to_numpy(), items["food"].to_numpy())
-    holds = sparse.csr_array((np.ones(len(items), np.float32), places), (len(slots), len(words)))
+    cells = (items["meal"].to_numpy(), items["food"].to_numpy())
+    holds = sparse.csr_array((np.ones(len(items), np.float32), cells), (len(slots), len(words)))
     in_word = membership(words, len(word_vectors))
     holds_word, sizes, uses = holds @ in_word.T, holds.sum(axis=1), holds.sum(axis=0)
 
@@ -87,7 +88,7 @@ def _companions(holds_word: Sparse, sizes: Floats) -> Sparse:
 
 @dataclass(frozen=True)
 class Roles:
-    traits: Floats  # of the shelf's foods, in blocks in the order of WEIGHTS
+    traits: Floats  # of the indexed foods, in blocks in the order of WEIGHTS
     word_traits: Floats  # which stand in for what is unknown of a food
     ends: Ints  # of the blocks
     words: Ints
@@ -114,7 +115,7 @@ class Roles:
             companions,
         )
 
-    def difference_in_make(self, ours: Floats, theirs: Floats) -> Floats:
+    def nutrient_distance(self, ours: Floats, theirs: Floats) -> Floats:
         """Row by row, how far apart the nutrients are, per calorie or per gram if that is less."""
         name, per_calorie, per_gram = self.ends[:3]
         gaps = ours - theirs
@@ -126,7 +127,7 @@ class Roles:
         )
 
     def of_others(self, traits: dict[str, Floats], words: Ints) -> Floats:
-        """The traits of foods that are not on the shelf, from their `own_traits`."""
+        """The traits of foods that are not in the index, from their `own_traits`."""
         own, filled = np.hstack(list(traits.values())), self.word_traits[words]
         np.copyto(filled[:, : own.shape[1]], own, where=np.isfinite(own))
         return filled
@@ -138,7 +139,7 @@ class Roles:
         return [np.vstack([-2 * b.T, _squares(b), np.ones(len(b), np.float32)]) for b in blocks]
 
     def distances(self, traits: Floats, words: Ints, *, has_goal: bool) -> Floats:
-        """These foods by the shelf's: how badly each would do in their place."""
+        """One row for each of these foods: how poor a substitute each indexed food is."""
         weights = (WEIGHTS | (WITH_A_GOAL if has_goal else {})).values()
         total: Floats = (COMPANION_COST * self.companions[words].toarray()).take(self.words, axis=1)
         blocks = np.split(traits, self.ends[:-1], axis=1)

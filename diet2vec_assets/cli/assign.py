@@ -2,9 +2,12 @@ import argparse
 from pathlib import Path
 
 import diet2vec_assets as diet2vec
+from diet2vec_assets.advice.assignment import TABLES
 from diet2vec_assets.cli.flags import add_settings, setting_changes
 from diet2vec_assets.cli.output import print_json, print_table, printable
 from diet2vec_assets.settings import READER_SETTINGS
+from diet2vec_assets.store import outputs
+from diet2vec_assets.store.home import Home
 
 ROWS_SHOWN = 10
 
@@ -17,10 +20,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    from diet2vec_assets.advice.assignment import TABLES
-    from diet2vec_assets.store import outputs
-    from diet2vec_assets.store.home import Home
-
     if options.out:
         names = [f"{table}.{options.format}" for table in TABLES]
         inputs = [*Home(options.home).inputs(), *options.paths]

@@ -1,13 +1,14 @@
 import argparse
 import sys
-from typing import TYPE_CHECKING
 
+import polars as pl
+
+import diet2vec_assets as diet2vec
 from diet2vec_assets.cli.output import print_json, print_table
-from diet2vec_assets.cli.plan import add_filters, add_shares
-from diet2vec_assets.nutrition.choices import GOALS
-
-if TYPE_CHECKING:
-    import polars as pl
+from diet2vec_assets.cli.plan import add_filters, add_shares, keywords
+from diet2vec_assets.errors import Refusal
+from diet2vec_assets.foods.contents import ALLERGY_NOTE
+from diet2vec_assets.nutrition.targets import GOALS
 
 
 def _bound(text: str) -> tuple[str, float]:
@@ -23,7 +24,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     target = parser.add_argument_group("a composition to find foods near")
     target.add_argument("--goal", choices=GOALS, help="take the shares of a goal")
     add_shares(target)
-    target.add_argument("--fiber", type=float, metavar="G", help="fibre per 100 g")
+    target.add_argument(
+        "--fiber", dest="fiber_per_100g", type=float, metavar="G", help="fibre per 100 g"
+    )
     filters = parser.add_argument_group("filters on those foods")
     add_filters(filters)
     filters.add_argument("--containing", default="", metavar="TEXT", help="in the food's name")
@@ -37,12 +40,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             metavar="NUTRIENT=AMOUNT",
             help="in one serving",
         )
-    filters.add_argument("--top", type=int, default=20, metavar="N", help="default: %(default)s")
+    filters.add_argument(
+        "--top", dest="count", type=int, default=20, metavar="N", help="default: %(default)s"
+    )
 
 
-def _composition() -> list["pl.Expr"]:
-    import polars as pl
-
+def _composition() -> list[pl.Expr]:
     shares = [
         (100 * pl.col(f"{source}_ratio")).round().cast(pl.Int32).alias(f"{source} %")
         for source in ("carbs", "fat", "protein", "alcohol")
@@ -51,30 +54,13 @@ def _composition() -> list["pl.Expr"]:
 
 
 def main(options: argparse.Namespace) -> None:
-    import polars as pl
-
-    from diet2vec_assets.errors import Refusal
-    from diet2vec_assets.nutrition import foods_near, group_curves, nutrient_groups
-    from diet2vec_assets.nutrition.filters import ALLERGY_NOTE
-
-    target = (options.goal, options.carbs, options.fat, options.protein, options.fiber)
+    target = (options.goal, options.carbs, options.fat, options.protein, options.fiber_per_100g)
     filters = (options.diet, options.avoid, options.containing, options.at_least, options.at_most)
     heading = ""
     if any(value is not None for value in target):
-        result = foods_near(
-            options.goal or "maintain",
-            carbs=options.carbs,
-            fat=options.fat,
-            protein=options.protein,
-            fiber_per_100g=options.fiber,
-            diet=options.diet,
-            avoid=options.avoid,
-            containing=options.containing,
-            at_least=dict(options.at_least),
-            at_most=dict(options.at_most),
-            count=options.top,
-            home=options.home,
-        )
+        options.goal = options.goal or "maintain"
+        options.at_least, options.at_most = dict(options.at_least), dict(options.at_most)
+        result = diet2vec.foods_near(**keywords(options, diet2vec.foods_near))
         shown = result.select("food_id", "food_name", *_composition(), pl.col("distance").round(2))
         heading = "No food of this composition's group passes the filters."
         if len(result):
@@ -82,10 +68,10 @@ def main(options: argparse.Namespace) -> None:
     elif any(filters):
         raise Refusal("Filters need a composition. Add --goal, or --carbs, --fat and --protein.")
     elif options.curves:
-        result = group_curves(home=options.home)
+        result = diet2vec.group_curves(home=options.home)
         shown = result.with_columns(chosen=pl.when("chosen").then(pl.lit("yes")))
     else:
-        result = nutrient_groups(home=options.home)
+        result = diet2vec.nutrient_groups(home=options.home)
         examples = pl.col("top_foods").list.head(2).alias("such as")
         shown = result.select(
             pl.col("nutrient_group").alias("group"), "name", "size", *_composition(), examples

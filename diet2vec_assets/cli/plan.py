@@ -1,13 +1,23 @@
 import argparse
+import inspect
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
+import diet2vec_assets as diet2vec
 from diet2vec_assets.cli.output import print_json, print_table, printable
-from diet2vec_assets.nutrition.choices import ACTIVITY, DIETS, GOALS, LIMITS, SEXES
+from diet2vec_assets.foods.contents import DIETS
+from diet2vec_assets.foods.portions import written
+from diet2vec_assets.nutrition.chart import Chart, label
+from diet2vec_assets.nutrition.targets import ACTIVITY, GOALS, LIMITS, SEXES
+from diet2vec_assets.store import outputs
 
-if TYPE_CHECKING:
-    from diet2vec_assets.nutrition import Chart
+
+def keywords(options: argparse.Namespace, function: Callable[..., Any]) -> dict[str, Any]:
+    """The options that have the names of this function's parameters."""
+    names = inspect.signature(function).parameters
+    return {name: value for name, value in vars(options).items() if name in names}
 
 
 def add_shares(group: argparse._ArgumentGroup) -> None:
@@ -38,14 +48,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     energy.add_argument("--calories", type=float, metavar="KCAL")
     energy.add_argument("--sex", choices=SEXES)
     energy.add_argument("--age", type=float, metavar="YEARS")
-    energy.add_argument("--height", type=float, metavar="CM")
-    energy.add_argument("--weight", type=float, metavar="KG")
+    energy.add_argument("--height", dest="height_cm", type=float, metavar="CM")
+    energy.add_argument("--weight", dest="weight_kg", type=float, metavar="KG")
     energy.add_argument("--activity", choices=ACTIVITY, default="light", help="default: light")
     own = parser.add_argument_group("your own daily targets, in place of the goal's")
     add_shares(own)
-    own.add_argument("--fiber", type=float, metavar="G", help="at least")
-    own.add_argument("--saturated-fat", type=float, metavar="G", help="at most")
-    own.add_argument("--sodium", type=float, metavar="MG", help="at most")
+    own.add_argument("--fiber", dest="fiber_g", type=float, metavar="G", help="at least")
+    own.add_argument(
+        "--saturated-fat", dest="saturated_fat_g", type=float, metavar="G", help="at most"
+    )
+    own.add_argument("--sodium", dest="sodium_mg", type=float, metavar="MG", help="at most")
     own.add_argument("--ignore", nargs="+", action="extend", default=[], choices=LIMITS)
     meals = parser.add_argument_group("meals")
     add_filters(meals)
@@ -56,30 +68,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    from diet2vec_assets.nutrition import Person, plan
-    from diet2vec_assets.store import outputs
-
     if options.out:
         outputs.check_file(options.out, outputs.CHART)
-    chart = plan(
-        options.goal,
-        calories=options.calories,
-        person=Person(options.sex, options.age, options.height, options.weight, options.activity),
-        days=options.days,
-        diet=options.diet,
-        avoid=options.avoid,
-        user=options.user,
-        carbs=options.carbs,
-        fat=options.fat,
-        protein=options.protein,
-        fiber_g=options.fiber,
-        saturated_fat_g=options.saturated_fat,
-        sodium_mg=options.sodium,
-        ignore=options.ignore,
-        from_foods=options.from_foods,
-        seed=options.seed,
-        home=options.home,
-    )
+    person = diet2vec.Person(**keywords(options, diet2vec.Person))
+    chart = diet2vec.plan(person=person, **keywords(options, diet2vec.plan))
     if options.out:
         chart.save(options.out)
     if options.json:
@@ -90,15 +82,13 @@ def main(options: argparse.Namespace) -> None:
         print(f"Wrote {options.out}", file=sys.stderr)
 
 
-def _print_chart(chart: "Chart") -> None:
-    from diet2vec_assets.nutrition.chart import label, portion
-
+def _print_chart(chart: Chart) -> None:
     for day in chart.days():
         rows = [
             {
                 f"Day {day['day']}": None if place else label(meal),
                 "food": item["food_name"],
-                "portion": portion(item),
+                "portion": written(item["grams"], item["servings"]),
                 "kcal": round(item["calories"]),
             }
             for meal in day["meals"]

@@ -1,7 +1,9 @@
 import argparse
 
+import diet2vec_assets as diet2vec
 from diet2vec_assets.cli.output import print_json, printable
-from diet2vec_assets.cli.similar import portion, say
+from diet2vec_assets.cli.similar import say
+from diet2vec_assets.foods.portions import written
 from diet2vec_assets.layout import SLOTS
 
 
@@ -12,9 +14,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    from diet2vec_assets.advice import Advisor
-
-    meals = Advisor(options.home).recommend(options.user, options.slot, count=options.count)
+    meals = diet2vec.Advisor(options.home).recommend(
+        options.user, options.slot, count=options.count
+    )
     if meals.is_empty():
         say(f"This home has no {options.slot or 'meal'} to suggest.", options)
     if options.json:
@@ -24,5 +26,7 @@ def main(options: argparse.Namespace) -> None:
         energy = "" if meal["calories"] is None else f", {meal['calories']:,.0f} kcal"
         print(printable(f"{meal['slot'].title()} ({meal['kind']}{energy}). {meal['reason']}"))
         for food in meal["foods"]:
-            print(printable(f"  {portion(food):>12}  {food['food_name']}"))
+            print(
+                printable(f"  {written(food['grams'], food['servings']):>12}  {food['food_name']}")
+            )
         print()

@@ -1,12 +1,11 @@
 import argparse
 import sys
-from typing import TYPE_CHECKING, Any
 
+import polars as pl
+
+import diet2vec_assets as diet2vec
 from diet2vec_assets.cli.output import print_json, print_table, printable
 from diet2vec_assets.errors import Refusal
-
-if TYPE_CHECKING:
-    import polars as pl
 
 HEADINGS = {
     "calories": "kcal",
@@ -33,26 +32,15 @@ def say(message: str, options: argparse.Namespace) -> None:
     print(printable(message), file=sys.stderr if options.json else sys.stdout)
 
 
-def print_filled(rows: "pl.DataFrame") -> None:
+def print_filled(rows: pl.DataFrame) -> None:
     """A table without the columns that are unknown throughout."""
     print_table(rows.select(c.name for c in rows if c.null_count() < len(rows)).to_dicts())
 
 
-def portion(food: dict[str, Any], prefix: str = "") -> str:
-    grams, servings = food[f"{prefix}grams"], food[f"{prefix}servings"]
-    if grams:
-        return f"{grams:,.0f} g" if grams >= 1 else f"{grams:g} g"
-    return f"{servings:.3g} serving{'' if servings == 1 else 's'}"
-
-
 def main(options: argparse.Namespace) -> None:
-    import polars as pl
-
-    from diet2vec_assets.advice import Advisor
-
     if sum(map(bool, (options.food, options.meal, options.user))) != 1:
         raise Refusal("Give one of: a food, --meal FOOD..., or --user USER.")
-    advisor = Advisor(options.home)
+    advisor = diet2vec.Advisor(options.home)
     if options.user:
         rows = shown = advisor.similar_users(options.user, count=options.count)
     elif options.meal:

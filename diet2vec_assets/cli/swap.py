@@ -1,11 +1,12 @@
 import argparse
-from typing import TYPE_CHECKING
 
+import polars as pl
+
+import diet2vec_assets as diet2vec
+from diet2vec_assets.advice.goals import GOALS
 from diet2vec_assets.cli.output import print_json
-from diet2vec_assets.cli.similar import HEADINGS, add_food, portion, print_filled, say
-
-if TYPE_CHECKING:
-    import polars as pl
+from diet2vec_assets.cli.similar import HEADINGS, add_food, print_filled, say
+from diet2vec_assets.foods.portions import written
 
 CHANGES = HEADINGS | {
     "saturated_fat_g": "sat fat",
@@ -23,8 +24,6 @@ ALWAYS_SHOWN = ("calories", "saturated_fat_g", "sugar_g", "sodium_mg", "protein_
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    from diet2vec_assets.advice.goals import GOALS
-
     add_food(parser)
     parser.add_argument(
         "--user", help="go through what this person eats most, or suit FOOD to them"
@@ -42,9 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    from diet2vec_assets.advice import Advisor
-
-    advisor, food = Advisor(options.home), " ".join(options.food) or None
+    advisor, food = diet2vec.Advisor(options.home), " ".join(options.food) or None
     rows = advisor.swap(
         food, user=options.user, goal=options.goal, count=options.count, perceived=options.perceived
     )
@@ -55,7 +52,10 @@ def main(options: argparse.Namespace) -> None:
     elif food:
         first = rows.row(0, named=True)
         taken = f"{first['for_food_name']} (id {first['for_food_id']})"
-        say(f"In place of {portion(first, 'for_')} of {taken}:\n", options)
+        say(
+            f"In place of {written(first['for_grams'], first['for_servings'])} of {taken}:\n",
+            options,
+        )
     if options.json:
         print_json(rows.to_dicts())
     elif len(rows):
@@ -68,24 +68,21 @@ def main(options: argparse.Namespace) -> None:
         say(f"Perceived healthiness plays no part in the choice. Ratings: {source}.", options)
 
 
-def _table(rows: "pl.DataFrame") -> "pl.DataFrame":
-    import polars as pl
-
-    from diet2vec_assets.advice.goals import GOALS
-
+def _table(rows: pl.DataFrame) -> pl.DataFrame:
     aims = [GOALS[name].column for name in rows["goals"][0]]
-    swaps, columns = rows.to_dicts(), {}
+    columns = {}
     if "times_per_day" in rows:
-        columns["in place of"] = [f"{s['for_food_name']}, {portion(s, 'for_')}" for s in swaps]
-        columns["a week"] = [round(7 * swap["times_per_day"], 1) for swap in swaps]
-    columns["try"] = [f"{swap['food_name']}, {portion(swap)}" for swap in swaps]
+        columns["in place of"] = _with_portions(rows, "for_")
+        columns["a week"] = (7 * pl.col("times_per_day")).round(1)
+    columns["try"] = _with_portions(rows)
     for name in dict.fromkeys([*aims, *ALWAYS_SHOWN]):
-        columns[CHANGES[name]] = (
-            rows[f"{name}_change"].cast(pl.Float64).round(1).replace(0, 0).to_list()
-        )
+        columns[CHANGES[name]] = pl.col(f"{name}_change").cast(pl.Float64).round(1).replace(0, 0)
     if "perceived" in rows:
         before, after = (pl.col(name).round().cast(int) for name in ("for_perceived", "perceived"))
-        columns["perceived"] = (
-            rows.select(pl.format("{} to {}", before, after)).to_series().to_list()
-        )
-    return pl.DataFrame(columns)
+        columns["perceived"] = pl.format("{} to {}", before, after)
+    return rows.select(**columns)
+
+
+def _with_portions(rows: pl.DataFrame, prefix: str = "") -> pl.Expr:
+    foods = rows.select(prefix + name for name in ("food_name", "grams", "servings")).rows()
+    return pl.lit(pl.Series([f"{name}, {written(*portion)}" for name, *portion in foods]))

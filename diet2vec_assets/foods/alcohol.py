@@ -28,12 +28,12 @@ BORROWED = (
 
 
 def mentions_alcohol(name: pl.Expr) -> pl.Expr:
-    """A drink, or a dish that may be made with one."""
-    return name.str.contains(f"(?i){DRINKS}") & ~name.str.contains(f"(?i){SOFT}")
+    """A drink, or a dish that may be made with one. "Ginger ale" is neither."""
+    found = pl.when(name.str.contains(f"(?i){DRINKS}")).then(name)
+    return found.str.replace_all(f"(?i){SOFT}", "").str.contains(f"(?i){DRINKS}").fill_null(False)
 
 
 def names_a_drink(name: pl.Expr) -> pl.Expr:
     """True for "Whiskey and ginger ale", but not for "Ginger ale" or "Whiskey sauce"."""
-    found = pl.when(name.str.contains(f"(?i){DRINKS}")).then(name)
-    is_hard = found.str.replace_all(f"(?i){SOFT}", "").str.contains(f"(?i){DRINKS}")
-    return (is_hard & ~found.str.contains(f"(?i){BORROWED}")).fill_null(False)
+    found = pl.when(mentions_alcohol(name)).then(name)
+    return ~found.str.contains(f"(?i){BORROWED}").fill_null(True)

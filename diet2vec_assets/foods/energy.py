@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from diet2vec_assets.foods.alcohol import names_a_drink
-from diet2vec_assets.layout import KCAL_PER_GRAM, KCAL_PER_GRAM_OF_ALCOHOL, RATIOS
+from diet2vec_assets.layout import KCAL_PER_GRAM, KCAL_PER_GRAM_OF_ALCOHOL, MACROS, RATIOS
 
 CALORIES = pl.col("calories")
 ENERGY = "_energy"  # the kcal that a row's shares are shares of
@@ -26,6 +26,22 @@ def macro_energy() -> pl.Expr:
 
 def _macro_parts() -> list[pl.Expr]:
     return [pl.col(name) * kcal for name, kcal in KCAL_PER_GRAM.items()]
+
+
+def is_too_light(weight: str) -> pl.Expr:
+    """Whether the macronutrients weigh more than the food, beyond a label's rounding."""
+    return (pl.sum_horizontal(MACROS) > 1.1 * pl.col(weight) + 0.5).fill_null(False)
+
+
+def is_plausible(weight: str) -> pl.Expr:
+    """False where the nutrients contradict each other or the `weight` column. Never null."""
+    contradictions = pl.any_horizontal(
+        0.7 * macro_energy() - 15 > CALORIES,
+        is_too_light(weight),
+        pl.col("saturated_fat_g") > pl.col("fat_g") + 0.5,
+        pl.col("fiber_g") > pl.col("carbs_g") + 2,
+    )
+    return ~contradictions.fill_null(False)
 
 
 def may_hide_alcohol() -> pl.Expr:

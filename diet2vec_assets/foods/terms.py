@@ -1,6 +1,10 @@
-"""The terms in a food's name."""
+"""The terms in a food's name, and their typos."""
+
+from collections.abc import Callable, Sequence
 
 import polars as pl
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
 TERM = r"\d+%|\p{L}[\p{L}\p{M}]*(?:['’]\p{L}+)?"  # noqa: RUF001
 QUICK_ADD = r"(?i)^\W*quick[\s_-]*(add(ed)?([\s_-]+(k?cal(orie)?s?))?|k?cal(orie)?s?)\b"
@@ -16,6 +20,12 @@ def stem(term: pl.Expr) -> pl.Expr:
         .str.replace(r"(..(?:o|ch|sh|ss))es$", "${1}")
         .str.replace(r"(..[^su])s$", "${1}")
     )
+
+
+def stemmed(name: pl.Expr, term: str = TERM) -> pl.Expr:
+    """The list of a name's stems, in lower case. `term` is the pattern of one term."""
+    terms = name.fill_null("").str.to_lowercase().str.extract_all(term)
+    return terms.list.eval(stem(pl.element()))
 
 
 def split_names(names: pl.Series) -> pl.DataFrame:
@@ -37,3 +47,22 @@ def stems(terms: pl.Series) -> pl.Series:
     """`stem` of every term, worked out once for each spelling."""
     spellings = terms.unique()
     return terms.replace_strict(spellings, pl.select(stem(pl.lit(spellings))).to_series())
+
+
+def is_typo(term: str, other: str) -> bool:
+    """Whether one is a misspelling of the other. A changed letter makes "coke" of "cake"."""
+    if max(len(term), len(other)) <= 4 and len(term) == len(other):
+        return OSA.distance(term, other) <= 1 and sorted(term) == sorted(other)
+    return OSA.distance(term, other) <= (1 if len(term) < 8 else 2)
+
+
+def corrections(term: str, known: Sequence[str], most_edits: int = 2) -> list[str]:
+    """The known terms that this one is, or may be a typo of, the nearest first."""
+    near = process.extract(term, known, scorer=OSA.distance, score_cutoff=most_edits, limit=30)
+    return [other for other, *_ in near if is_typo(term, other)]
+
+
+def compound_parts(term: str, is_known: Callable[[str], bool], shortest: int) -> list[str]:
+    """The two known terms that this one joins, as "hotdog" does, or none."""
+    splits = ([term[:cut], term[cut:]] for cut in range(shortest, len(term) - shortest + 1))
+    return next((parts for parts in splits if all(map(is_known, parts))), [])

@@ -12,6 +12,7 @@ from typing import Any
 import polars as pl
 
 from diet2vec_assets.foods import energy
+from diet2vec_assets.foods.portions import total, written
 from diet2vec_assets.layout import RATIOS, STORED_NUTRIENTS
 from diet2vec_assets.nutrition.targets import ENERGY_TOLERANCE, SHARE_TOLERANCE, Targets
 from diet2vec_assets.store import outputs
@@ -34,13 +35,9 @@ HEADINGS = {
 
 def totals(items: pl.DataFrame) -> dict[str, Any]:
     """A total is null if any item's value is unknown. `items` has the KCAL columns."""
-
-    def summed(value: pl.Expr) -> pl.Expr:
-        return pl.when(value.null_count() == 0).then(value.sum())
-
-    shares = energy.shares([summed(pl.col(name)) for name in KCAL], summed(pl.col("calories")))
+    shares = energy.shares([total(pl.col(name)) for name in KCAL], total(pl.col("calories")))
     figures = items.select(
-        *(summed(pl.col(name)) for name in STORED_NUTRIENTS),
+        total(pl.col(STORED_NUTRIENTS)),
         *(
             (100 * share).alias(ratio.replace("_ratio", "_percent"))
             for ratio, share in zip(RATIOS, shares, strict=True)
@@ -51,15 +48,6 @@ def totals(items: pl.DataFrame) -> dict[str, Any]:
 
 def label(meal: dict[str, Any]) -> str:
     return f"{meal['slot']}{'*' if meal['source'] == 'resized' else ''}"
-
-
-def portion(item: dict[str, Any]) -> str:
-    """The weight, or else the servings."""
-    if item["grams"] is not None:
-        return f"{item['grams']:.0f} g" if item["grams"] >= 1 else f"{item['grams']:.1f} g"
-    if item["servings"] is None:
-        return "as logged"
-    return f"{round(item['servings'], 2):g} serving{'' if item['servings'] == 1 else 's'}"
 
 
 @dataclass(frozen=True)
@@ -130,7 +118,7 @@ class Chart:
 
         source = (files(__package__) / "chart.html").read_text("utf-8")
         template = jinja2.Environment(autoescape=True, trim_blocks=True).from_string(source)
-        return template.render(chart=self, summary=self.summary(), label=label, portion=portion)
+        return template.render(chart=self, summary=self.summary(), label=label, portion=written)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the form that the file's name ends in."""

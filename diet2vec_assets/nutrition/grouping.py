@@ -6,11 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from diet2vec_assets.foods import energy
 from diet2vec_assets.hierarchy.arrays import Floats, Ints
 from diet2vec_assets.hierarchy.clustering import fit_centroids, nearest
-from diet2vec_assets.layout import MACRO_RATIOS
-from diet2vec_assets.nutrition.composition import COMPOSITION, FEATURES, FIBER
+from diet2vec_assets.layout import MACRO_RATIOS, RATIOS
 
+GROUP, FIBER = "nutrient_group", "fiber_per_100g"
+COMPOSITION = (*RATIOS, FIBER)
+# Alcohol is what the other shares leave. Standardized, so rare a feature would decide the groups.
+FEATURES = (*MACRO_RATIOS, FIBER)
 MOST_GROUPS = 10
 TRAINING_SAMPLE = 30_000
 SILHOUETTE_SAMPLE = 4_000
@@ -19,6 +23,13 @@ LEAST_WITH_FIBER = 0.1  # of foods; with fewer, the groups rest on the three sha
 HIGH = {"protein": 0.35, "fat": 0.45, "carbs": 0.65}
 HIGH_ALCOHOL = 0.25
 HIGH_FIBER = 6  # g per 100 g
+
+
+def composition() -> list[pl.Expr]:
+    """The COMPOSITION of a food. One without energy has no shares."""
+    fiber = 100 * pl.col("fiber_g") / pl.col("serving_g")
+    is_known = fiber.is_between(0, 100) & ~energy.is_too_light("serving_g")
+    return [*energy.shares(energy.parts("serving_g")), pl.when(is_known).then(fiber).alias(FIBER)]
 
 
 @dataclass(frozen=True)

@@ -1,21 +1,20 @@
 """Look up the nutrient groups, and the foods near a composition."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import polars as pl
 
+from diet2vec_assets.diary.foods import NUMBER, public_in_parts
 from diet2vec_assets.errors import Refusal
+from diet2vec_assets.foods.contents import Diet, suits
+from diet2vec_assets.foods.energy import is_plausible
 from diet2vec_assets.layout import MACRO_RATIOS, STORED_NUTRIENTS
 from diet2vec_assets.nutrition.assets import ASSETS
-from diet2vec_assets.nutrition.choices import Diet
-from diet2vec_assets.nutrition.composition import COMPOSITION, FEATURES, GROUP
-from diet2vec_assets.nutrition.edible import believable
-from diet2vec_assets.nutrition.filters import suits
+from diet2vec_assets.nutrition.grouping import COMPOSITION, FEATURES, GROUP
 from diet2vec_assets.nutrition.targets import check_range, shares
 from diet2vec_assets.pipeline.build import ensure
-from diet2vec_assets.stages.foods import NUMBER
-from diet2vec_assets.store.builds import Build
+from diet2vec_assets.store.builds import Build, Builds
 from diet2vec_assets.store.catalogue import with_input_keys
 from diet2vec_assets.store.home import Home, HomePath
 
@@ -23,7 +22,7 @@ ASSET = "nutrient_groups"
 NAMES_AT_A_TIME = 20_000
 
 
-def with_groups(home: HomePath) -> dict[str, Build]:
+def with_groups(home: HomePath) -> Builds:
     builds = ensure(Home(home), ASSETS, ASSET)
     if reason := builds[ASSET].report.skipped:
         raise Refusal(f"There are no nutrient groups. {reason}")
@@ -40,11 +39,13 @@ def group_curves(*, home: HomePath = None) -> pl.DataFrame:
     return with_groups(home)[ASSET].read("nutrient_group_curves")
 
 
-def members(builds: Mapping[str, Build], shard: str) -> pl.DataFrame:
-    """One shard's grouped foods whose names may be shown and whose figures hold together."""
-    grouped = builds[ASSET].read("nutrient_group_members", shard, [NUMBER, GROUP, *COMPOSITION])
-    foods = builds["foods"].read("foods", shard).join(grouped.drop_nulls(GROUP), on=NUMBER)
-    return foods.drop_nulls("food_name").filter("public", believable("serving_g").fill_null(True))
+def members(builds: Builds) -> Iterator[pl.DataFrame]:
+    """In parts, the grouped foods that have a public name and plausible figures."""
+    grouped = builds[ASSET].scan("nutrient_group_members").select(NUMBER, GROUP, *COMPOSITION)
+    for foods in public_in_parts(builds):
+        same = grouped.filter(pl.col(NUMBER).is_between(foods[NUMBER].min(), foods[NUMBER].max()))
+        foods = foods.join(same.drop_nulls(GROUP).collect(), on=NUMBER)
+        yield foods.drop_nulls("food_name").filter(is_plausible("serving_g"))
 
 
 def locate(groups: Build, target: Mapping[str, float]) -> tuple[int, pl.Expr]:
@@ -95,12 +96,12 @@ def foods_near(
         raise Refusal("Too few foods have both fibre and a serving weight to match on fibre.")
     group, distance = locate(builds[ASSET], target)
     found = []
-    for shard in builds["foods"].shards["foods"]:
-        foods = members(builds, shard).filter(pl.col(GROUP) == group, *wanted)
-        ranked = _ranked(foods.with_columns(distance=distance).drop_nulls("distance"))
-        found.append(first_suitable(ranked, count, diet, avoid))
+    for part in members(builds):
+        foods = part.filter(pl.col(GROUP) == group, *wanted)
+        nearest = ranked(foods.with_columns(distance=distance).drop_nulls("distance"))
+        found.append(first_suitable(nearest, count, diet, avoid))
     name = builds[ASSET].read("nutrient_groups").filter(pl.col(GROUP) == group)["name"].item()
-    best = _ranked(pl.concat(found)).head(count).with_columns(group_name=pl.lit(name))
+    best = ranked(pl.concat(found)).head(count).with_columns(group_name=pl.lit(name))
     columns = ("food_id", "food_name", GROUP, "group_name", "distance", *COMPOSITION, "serving_g")
     return with_input_keys(best.select(*columns, *STORED_NUTRIENTS), builds)
 
@@ -112,8 +113,9 @@ def _nutrient(name: str) -> pl.Expr:
     return pl.col(name)
 
 
-def _ranked(foods: pl.DataFrame) -> pl.DataFrame:
-    return foods.sort("distance", "food_id").filter(
+def ranked(foods: pl.DataFrame, by: str = "distance") -> pl.DataFrame:
+    """The lowest first, with each name once."""
+    return foods.sort(by, "food_id").filter(
         pl.col("food_name").str.to_lowercase().is_first_distinct()
     )
 

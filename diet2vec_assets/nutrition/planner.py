@@ -1,22 +1,23 @@
 """Make a diet chart from a home's meals or foods."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import polars as pl
 
+from diet2vec_assets.diary.meals import recent
 from diet2vec_assets.diary.origin import is_simulated
 from diet2vec_assets.errors import Refusal
+from diet2vec_assets.foods.contents import ALLERGY_NOTE, Diet
 from diet2vec_assets.layout import MACROS, STORED_NUTRIENTS
 from diet2vec_assets.nutrition import diaries
 from diet2vec_assets.nutrition.chart import ITEM_COLUMNS, Chart
-from diet2vec_assets.nutrition.choices import LIMITS, Diet
-from diet2vec_assets.nutrition.filters import ALLERGY_NOTE
 from diet2vec_assets.nutrition.groups import with_groups
 from diet2vec_assets.nutrition.plates import composed_items
 from diet2vec_assets.nutrition.pool import usable_items
 from diet2vec_assets.nutrition.search import search
-from diet2vec_assets.nutrition.targets import Person, Targets, check_range, daily_targets
-from diet2vec_assets.store.builds import Build
+from diet2vec_assets.nutrition.targets import LIMITS, Person, Targets, check_range, daily_targets
+from diet2vec_assets.stages.facts import FoodFacts
+from diet2vec_assets.store.builds import Builds
 from diet2vec_assets.store.catalogue import with_input_keys
 from diet2vec_assets.store.home import Home, HomePath
 
@@ -58,13 +59,11 @@ def plan(
     check_range("The number of days", days, 1, MOST_DAYS)
     check_range("The seed", seed, 0, 2**31)
     builds, person = Home(home).published(), person or Person()
-    user = None if user is None else str(user)
-    if user is not None:
-        person = diaries.described(builds, user, person)
+    own = None if user is None else recent(builds, user)
     targets = daily_targets(
         goal,
         calories=calories,
-        person=person,
+        person=diaries.described(own, person) if own else person,
         carbs=carbs,
         fat=fat,
         protein=protein,
@@ -74,7 +73,7 @@ def plan(
         ignore=ignore,
     )
     needed = _needed_nutrients(targets, builds)
-    logged = None if from_foods else _slotted_items(builds, user)
+    logged = None if from_foods else diaries.logged_items(builds, own)
     advice = "Loosen a target or a filter"
     if logged is None:
         items = composed_items(with_groups(home), needed, diet, avoid, seed)
@@ -98,8 +97,8 @@ def plan(
     )
 
 
-def _needed_nutrients(targets: Targets, builds: Mapping[str, Build]) -> list[str]:
-    known = builds["foods"].stored_facts["nutrients"]
+def _needed_nutrients(targets: Targets, builds: Builds) -> list[str]:
+    known = FoodFacts.of(builds["foods"]).nutrients
     if absent := [name for name in ("calories", *MACROS) if name not in known]:
         raise Refusal(f"A chart needs {', '.join(absent)}, which no food here has.")
     flags = {name.replace("-", "_"): name for name in LIMITS}
@@ -111,16 +110,8 @@ def _needed_nutrients(targets: Targets, builds: Mapping[str, Build]) -> list[str
     return ["calories", *MACROS, *targets.limits()]
 
 
-def _slotted_items(builds: Mapping[str, Build], user: str | None) -> pl.DataFrame | None:
-    """None without a diary that tells breakfast from dinner."""
-    if builds["meals"].report.skipped:
-        return None
-    items = diaries.logged_items(builds, user)
-    return items if items["slot"].count() else None
-
-
 def _notes(
-    items: pl.DataFrame, builds: Mapping[str, Build], diet: Diet | None, avoid: Sequence[str]
+    items: pl.DataFrame, builds: Builds, diet: Diet | None, avoid: Sequence[str]
 ) -> tuple[str, ...]:
     notes = [note for source, note in NOTES.items() if source in items["source"]]
     if is_simulated(builds):

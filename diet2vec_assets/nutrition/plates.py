@@ -1,28 +1,28 @@
 """Candidate meals composed from the nutrient groups, for a home that has no diary."""
 
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from importlib.resources import files
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from diet2vec_assets.foods.contents import Diet, is_for_everyone
 from diet2vec_assets.layout import MACRO_RATIOS, STORED_NUTRIENTS
-from diet2vec_assets.nutrition.choices import Diet
-from diet2vec_assets.nutrition.composition import GROUP
-from diet2vec_assets.nutrition.edible import for_everyone, named
-from diet2vec_assets.nutrition.groups import ASSET, first_suitable, locate, members
-from diet2vec_assets.store.builds import Build
+from diet2vec_assets.nutrition.grouping import GROUP
+from diet2vec_assets.nutrition.groups import ASSET, first_suitable, locate, members, ranked
+from diet2vec_assets.store.builds import Build, Builds
 
-MOST_SHARDS = 2  # of foods, which fall into shards at random
+MOST_PARTS = 2  # of a large food table, which are a random sample of it
 FOODS_A_ROLE = 40
 MEALS_A_PLATE = 600
 FEW = 5  # foods of a role, with which it also looks beyond its group
 
 
 def composed_items(
-    builds: Mapping[str, Build],
+    builds: Builds,
     needed: Sequence[str],
     diet: Diet | None,
     avoid: Sequence[str],
@@ -30,14 +30,13 @@ def composed_items(
 ) -> pl.DataFrame:
     """Items with the columns that `pool.usable_items` gives."""
     recipes = tomllib.loads((files(__package__) / "plates.toml").read_text("utf-8"))
-    shards = list(builds["foods"].shards["foods"])[:MOST_SHARDS]
-    foods = pl.concat(members(builds, shard) for shard in shards).drop_nulls(needed)
+    foods = pl.concat(islice(members(builds), MOST_PARTS)).drop_nulls(needed)
     foods = foods.filter(pl.col("calories") > 0)
     any_role = " ".join(role["names"] for role in recipes["roles"].values())
     plain = foods.filter(_says(any_role)).filter(~_says(recipes["words"]["not_plain"]))
     # Where no name is known, as in another language, composition alone has to choose.
     by_name = not plain.is_empty()
-    foods = (plain if by_name else foods).filter(for_everyone())
+    foods = (plain if by_name else foods).filter(is_for_everyone("serving_g"))
     portions = {
         name: _portions(_foods_for(role, foods, builds[ASSET], diet, avoid, by_name), role)
         for name, role in recipes["roles"].items()
@@ -63,7 +62,7 @@ def composed_items(
 
 
 def _says(words: str) -> pl.Expr:
-    return named(rf"\b({'|'.join(words.split())})\b")
+    return pl.col("food_name").str.contains(rf"(?i)\b({'|'.join(words.split())})\b")
 
 
 def _foods_for(
@@ -87,11 +86,10 @@ def _foods_for(
     oddness = distance + pl.col("food_name").str.len_chars() / 60
     if "rather_not" in role:
         oddness += 3 * _says(role["rather_not"])
-    ranked = foods.with_columns(kind=kind, oddness=oddness).sort("oddness", "food_id")
-    ranked = ranked.filter(pl.col("food_name").str.to_lowercase().is_first_distinct())
+    best = ranked(foods.with_columns(kind=kind, oddness=oddness), "oddness")
     outside = pl.col(GROUP) != group
-    ranked = ranked.sort(outside, pl.int_range(pl.len()).over("kind"), maintain_order=True)
-    found = first_suitable(ranked, FOODS_A_ROLE, diet, avoid)
+    best = best.sort(outside, pl.int_range(pl.len()).over("kind"), maintain_order=True)
+    found = first_suitable(best, FOODS_A_ROLE, diet, avoid)
     return found.filter(~outside | (pl.int_range(pl.len()) < FEW))
 
 

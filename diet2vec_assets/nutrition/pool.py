@@ -1,4 +1,4 @@
-"""From diary entries to candidate meals, each with a cost that says how odd it would be to serve.
+"""From diary entries to the items of the meals that a chart could serve.
 
 A frame of items has one row for each food of each `meal`.
 """
@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from diet2vec_assets.foods.contents import Diet, is_for_everyone, suits
+from diet2vec_assets.foods.energy import is_plausible
+from diet2vec_assets.foods.portions import total
 from diet2vec_assets.layout import MACROS, STORED_NUTRIENTS
-from diet2vec_assets.nutrition.choices import Diet
-from diet2vec_assets.nutrition.edible import believable, for_everyone
-from diet2vec_assets.nutrition.filters import suits
 
 AMOUNTS = ("servings", "grams", *STORED_NUTRIENTS)
 MOST_ITEMS = 8
@@ -26,17 +26,17 @@ def usable_items(
     known = pl.all_horizontal(pl.col("food_name", "slot", *needed).is_not_null())
     items = _with_habits(_merged(items).with_columns(known=known))
     # Names are read once for each food. Its average portion speaks for them all.
-    foods = items.group_by("food_id").agg(
-        pl.col("food_name", "public").first(),
-        pl.col("calories", "cholesterol_mg", "alcohol_g", *MACROS).mean(),
+    foods = items.group_by("food").agg(
+        pl.col("food_name").first(),
+        pl.col("calories", "cholesterol_mg", "alcohol_g", "grams", *MACROS).mean(),
         theirs=pl.col("own").any(),
     )
-    offered = pl.col("theirs") | (pl.col("public") & for_everyone())
+    offered = pl.col("theirs") | is_for_everyone("grams")
     foods = foods.filter(offered & pl.lit(suits(foods, diet, avoid)))
     fine = (
         pl.col("known")
-        & pl.col("food_id").is_in(foods["food_id"].implode())
-        & believable("grams")
+        & pl.col("food").is_in(foods["food"].implode())
+        & is_plausible("grams")
         & ((pl.col("largest") >= SIZE) | pl.col("own"))
         & ((pl.col("grams") <= MOST_GRAMS) | (KCAL < 20)).fill_null(True)
     )
@@ -45,14 +45,15 @@ def usable_items(
 
 def _merged(items: pl.DataFrame) -> pl.DataFrame:
     """A food that was logged twice in a meal is one item. The order ignores the input's."""
-    twice = pl.struct("meal", "food_id").hash().is_duplicated()
-    sums = (pl.when(pl.col(name).null_count() == 0).then(pl.col(name).sum()) for name in AMOUNTS)
-    merged = items.filter(twice).group_by("meal", "food_id")
-    merged_rows = merged.agg(*sums, pl.exclude(AMOUNTS).first()).select(items.columns)
+    twice = pl.struct("meal", "food").hash().is_duplicated()
+    merged = items.filter(twice).group_by("meal", "food")
+    merged_rows = merged.agg(total(pl.col(AMOUNTS)), pl.exclude(AMOUNTS).first()).select(
+        items.columns
+    )
     eaten = pl.concat([items.filter(~twice), merged_rows]).filter(
         (SIZE > 0).fill_null(True) | (KCAL == 0)
     )
-    return eaten.with_columns(food=pl.col("food_id").hash()).sort("meal", "food")
+    return eaten.sort("meal", "food")
 
 
 def _with_habits(items: pl.DataFrame) -> pl.DataFrame:
@@ -61,7 +62,7 @@ def _with_habits(items: pl.DataFrame) -> pl.DataFrame:
     kind = pl.col("word").fill_null(-1)
     in_slot = pl.len().over(kind, "slot") / pl.len().over(kind)
     eaters = pl.col("eaters")
-    items = items.with_columns(eaters=pl.col("person").n_unique().over("food"))
+    items = items.with_columns(eaters=pl.col("user_id").n_unique().over("food"))
     return items.with_columns(
         rarity=(eaters.max() / eaters).log() / eaters.max().log1p(),
         slot_fit=in_slot,

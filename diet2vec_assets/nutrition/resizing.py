@@ -20,10 +20,11 @@ def resized(
     """Copies of the most promising meals, with more of what helps and less of what does not."""
     alone = items.with_columns(energy.total(energy.parts("grams")), dish="food")
     rules = constraints(alone, targets)
-    tolls = relaxation.tolls * (np.array(rules.targets) != SHAPE)
-    items = items.with_columns(toll=np.einsum("i,ij->j", tolls, rules.matrix).round(6))
-    typical = pl.col("toll").sum().over("meal") / pl.col("calories").sum().over("meal")
-    helps = (pl.col("toll") < 0) | (pl.col("toll") < typical * pl.col("calories"))
+    prices = relaxation.shadow_prices * (np.array(rules.targets) != SHAPE)
+    # A food's strain is what it uses of the targets, at their shadow prices.
+    items = items.with_columns(strain=np.einsum("i,ij->j", prices, rules.matrix).round(6))
+    typical = pl.col("strain").sum().over("meal") / pl.col("calories").sum().over("meal")
+    helps = (pl.col("strain") < 0) | (pl.col("strain") < typical * pl.col("calories"))
     items = items.with_columns(helps=helps)
     rows = items.join(_promising(items), on="meal", how="semi", maintain_order="left")
     rows = rows.join(
@@ -45,7 +46,7 @@ def resized(
         )
     )
     changed = (pl.col("logged") != SIZE).any().over("meal")
-    return rows.filter(changed).select(items.drop("toll", "helps").columns).sort("meal", "food")
+    return rows.filter(changed).select(items.drop("strain", "helps").columns).sort("meal", "food")
 
 
 def _promising(items: pl.DataFrame) -> pl.DataFrame:
@@ -54,12 +55,12 @@ def _promising(items: pl.DataFrame) -> pl.DataFrame:
     meals = items.group_by("meal").agg(
         pl.col("slot").first(),
         foods=pl.col("food").filter(pl.col("calories") >= 10).sum(),
-        toll=(pl.col("toll") * scale).sum(),
+        strain=(pl.col("strain") * scale).sum(),
         calories=(pl.col("calories") * scale).sum(),
     )
     return (
         meals.filter(pl.col("calories") > pl.when(slot="snack").then(60).otherwise(200))
-        .sort((pl.col("toll") / pl.col("calories")).round(9), "meal")
+        .sort((pl.col("strain") / pl.col("calories")).round(9), "meal")
         .filter(pl.struct("slot", "foods").is_first_distinct())
         .group_by("slot")
         .head(DISHES_A_SLOT)

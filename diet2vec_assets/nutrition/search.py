@@ -12,7 +12,7 @@ from diet2vec_assets.nutrition.menu import menu
 from diet2vec_assets.nutrition.resizing import resized
 from diet2vec_assets.nutrition.targets import Targets
 
-ROOMY = 20  # days of different meals; a pool that holds as many needs no other portions
+AMPLE_DAYS = 20  # of different meals; a pool that holds as many needs no other portions
 RESIZING_ROUNDS = 3
 
 
@@ -36,7 +36,7 @@ def search(
     rng, logged = np.random.default_rng(seed), items
     for rounds_left in reversed(range(RESIZING_ROUNDS + 1)):
         rules = constraints(meals, targets)
-        relaxation = solver.relax(rules, meals["cost"].to_numpy(), 1 / ROOMY)
+        relaxation = solver.relax(rules, meals["cost"].to_numpy(), 1 / AMPLE_DAYS)
         worth_trying = relaxation.feasible or (
             not rounds_left and solver.is_possible(rules, solver.weekly_share(days))
         )
@@ -67,7 +67,7 @@ def _explained(
     labels, most = targets.labels(), solver.weekly_share(days)
     # Where fractions of meals would do but whole ones did not, name what leaves too little room.
     names = solver.conflict(
-        widened, labels, 1 / ROOMY if solver.is_possible(widened, most) else most
+        widened, labels, 1 / AMPLE_DAYS if solver.is_possible(widened, most) else most
     )
     rules = constraints(logged, targets).without(*labels.keys() - names)
     verdict = "No chart was found" if solver.is_possible(rules, most) else "No chart is possible"

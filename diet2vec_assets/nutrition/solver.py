@@ -55,12 +55,12 @@ TOLERANCE = 1e-6
 @dataclass(frozen=True)
 class Relaxation:
     feasible: bool
-    prices: Floats  # each meal's cost, with its tolls
-    tolls: Floats  # what it costs to use up a unit of each constraint
+    prices: Floats  # each meal's cost, plus what it uses of each constraint at its shadow price
+    shadow_prices: Floats  # what one more unit of each constraint's bound would save
 
 
 def relax(rules: Constraints, costs: Floats, most: Floats | float) -> Relaxation:
-    """The best average day, with each dish in fractions up to `most`. Meals enter as they pay."""
+    """The best average day, with each dish in fractions up to `most`, by column generation."""
     count, caps = len(rules.bounds), np.broadcast_to(most, rules.dishes.max() + 1)
     entered = np.argsort(costs, kind="stable")[:COLUMNS_A_ROUND]
     while True:
@@ -76,14 +76,14 @@ def relax(rules: Constraints, costs: Floats, most: Floats | float) -> Relaxation
             np.concatenate([rules.bounds, caps[dishes]]),
             options={"presolve": False},
         )
-        tolls, scarcity = -result.ineqlin.marginals[:count], np.zeros(len(caps))
+        shadow_prices, scarcity = -result.ineqlin.marginals[:count], np.zeros(len(caps))
         scarcity[dishes] = -result.ineqlin.marginals[count:]
-        prices = costs + np.einsum("i,ij->j", tolls, rules.matrix)
+        prices = costs + np.einsum("i,ij->j", shadow_prices, rules.matrix)
         gains = np.where(caps[rules.dishes] > 0, -prices - scarcity[rules.dishes], 0)
         gains[entered] = 0
-        if not len(paying := np.flatnonzero(gains > 1e-3)):
-            return Relaxation(result.x[-count:].sum() < TOLERANCE, prices, tolls)
-        best = paying[np.argsort(-gains[paying], kind="stable")[:COLUMNS_A_ROUND]]
+        if not len(improving := np.flatnonzero(gains > 1e-3)):
+            return Relaxation(result.x[-count:].sum() < TOLERANCE, prices, shadow_prices)
+        best = improving[np.argsort(-gains[improving], kind="stable")[:COLUMNS_A_ROUND]]
         entered = np.concatenate([entered, best])
 
 

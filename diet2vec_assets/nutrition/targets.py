@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.layout import KCAL_PER_GRAM
-from diet2vec_assets.nutrition.choices import ACTIVITY, GOALS, LIMITS, SEXES
 
 LEAST_KCAL, MOST_KCAL = 1200, 6000
 ADULT_AGE = 19  # the reference intakes and the energy equation start here
@@ -16,8 +16,29 @@ ENERGY_TOLERANCE = 0.03  # of the target
 SHARE_TOLERANCE = 3  # percentage points
 
 
+class Preset(NamedTuple):
+    carbs: float  # percent of energy
+    fat: float
+    protein: float
+    surplus: float = 0  # kcal a day over need, where energy is worked out
+
+
+GOALS = {
+    "lose": Preset(45, 30, 25, -500),
+    "maintain": Preset(50, 30, 20),
+    "gain": Preset(55, 25, 20, 400),
+    "high-protein": Preset(40, 30, 30),
+    "low-carb": Preset(25, 48, 27),
+}
+ACTIVITY = {"sedentary": 1.2, "light": 1.375, "moderate": 1.55, "active": 1.725, "very-active": 1.9}
+SEXES = ("female", "male")
+LIMITS = ("fiber", "saturated-fat", "sodium")
+
+
 @dataclass(frozen=True)
 class Person:
+    """Whom a chart is for: what the equation for their energy need takes."""
+
     sex: str | None = None
     age: float | None = None
     height_cm: float | None = None

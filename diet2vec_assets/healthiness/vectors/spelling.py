@@ -3,14 +3,12 @@
 from collections.abc import Container, Sequence
 from functools import cache
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
 from diet2vec_assets.errors import needs_extra
+from diet2vec_assets.foods.terms import compound_parts, corrections
 
 SHORTEST_WORD = 3
 SHORTEST_PART = 4
-LETTERS_PER_TYPO = 5  # a shorter word is one slip from too many others: hake, cake
+LETTERS_PER_TYPO = 5  # a shorter word is one typo from too many others: hake, cake
 MOST_TYPOS = 2
 KEYBOARD = "qwertyuiop asdfghjkl zxcvbnm"  # dictionaries list "qwerty", but it is typed at random
 
@@ -29,12 +27,10 @@ def is_english(word: str) -> bool:
 
 def is_compound(word: str) -> bool:
     """Such as "fishcakes"."""
-    cuts = range(SHORTEST_PART, len(word) - SHORTEST_PART + 1)
-    return any(is_english(word[:cut]) and is_english(word[cut:]) for cut in cuts)
+    return bool(compound_parts(word, is_english, SHORTEST_PART))
 
 
 def corrected(word: str, spellings: Sequence[str]) -> str | None:
-    """The spelling that this word is a slip from. Slips rarely touch the first letter."""
-    slips = min(len(word) // LETTERS_PER_TYPO, MOST_TYPOS)
-    near = process.extract(word, spellings, scorer=OSA.distance, score_cutoff=slips)
-    return next((found for found, *_ in near if found[0] == word[0]), None)
+    """The spelling that this word is a typo of. Typos rarely touch the first letter."""
+    near = corrections(word, spellings, min(len(word) // LETTERS_PER_TYPO, MOST_TYPOS))
+    return next((found for found in near if found[0] == word[0]), None)

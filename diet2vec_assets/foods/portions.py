@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from diet2vec_assets.foods.energy import alcohol_energy, macro_energy, states_alcohol
 from diet2vec_assets.layout import NUTRIENTS
 
 AS_EATEN = ("servings", "grams", *NUTRIENTS)
@@ -13,7 +12,7 @@ ENTRIES_FOR_A_RANGE = 5
 
 
 def usual_portions(entries: pl.DataFrame, food: str) -> pl.DataFrame:
-    """Each food's `entries`, and its `small`, median and `large` number of `servings`."""
+    """For each `food`: its `entries`, and its `small`, median and `large` number of `servings`."""
     servings = pl.col("servings")
     return (
         entries.group_by(food)
@@ -41,16 +40,15 @@ def as_eaten(foods: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def is_alcoholic() -> pl.Expr:
-    """A food with alcohol and, to be safe, any lean one with much of its energy unexplained."""
-    calories = pl.col("calories")
-    unexplained = calories - macro_energy()
-    lean = pl.col("fat_g") * 9 + pl.col("protein_g") * 4 < calories / 4
-    suspect = (unexplained > 10) & (unexplained > calories / 4) & lean
-    is_drink = pl.col("alcohol_g").is_null() & (alcohol_energy("serving_g") > 10)
-    return states_alcohol() | (is_drink | suspect).fill_null(False)
+def total(amounts: pl.Expr) -> pl.Expr:
+    """A sum that is unknown if any of its amounts is."""
+    return pl.when(amounts.null_count() == 0).then(amounts.sum())
 
 
-def has_too_few_calories() -> pl.Expr:
-    """A slip in a crowd's table, which would win any search for fewer calories."""
-    return (pl.col("calories") < macro_energy() / 2 - 10).fill_null(False)
+def written(grams: float | None, servings: float | None) -> str:
+    """A portion as text: its weight, or else its servings."""
+    if grams:
+        return f"{grams:,.0f} g" if grams >= 1 else f"{grams:.2g} g"
+    if servings is None:
+        return "as logged"
+    return f"{servings:.3g} serving{'' if servings == 1 else 's'}"
