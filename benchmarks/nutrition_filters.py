@@ -10,7 +10,7 @@ import sys
 
 import polars as pl
 
-from diet2vec_assets.nutrition.filters import suits
+from diet2vec_assets.foods.contents import suits
 
 FLESH = (
     r"(?i)meat|beef|pork|lamb|chicken|turkey|poultry|sausage|frankfurter|bacon|cold cuts|burger"

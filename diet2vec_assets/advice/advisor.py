@@ -3,29 +3,31 @@
 import logging
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from diet2vec_assets.advice import swaps
-from diet2vec_assets.advice.assignment import Assignment, assign
 from diet2vec_assets.advice.eaters import read_eater
 from diet2vec_assets.advice.goals import FOR
-from diet2vec_assets.advice.index import Index
+from diet2vec_assets.advice.index import Index, Key
 from diet2vec_assets.advice.indexing import advice_index
 from diet2vec_assets.advice.neighbours import FOOD_COLUMNS, Neighbours
 from diet2vec_assets.advice.recommendations import recommend
 from diet2vec_assets.diary.following import Follower
 from diet2vec_assets.diary.lookup import word_name
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.healthiness.scorer import Scorer, healthiness_model
 from diet2vec_assets.pipeline.build import ensure
 from diet2vec_assets.sources.frames import Tables
 from diet2vec_assets.store.builds import Builds
 from diet2vec_assets.store.catalogue import integer_keys
 from diet2vec_assets.store.home import Busy, Home, HomePath
 
-Key = str | int
+# These are slow to import, and most look-ups need neither.
+if TYPE_CHECKING:
+    from diet2vec_assets.advice.assignment import Assignment
+    from diet2vec_assets.healthiness.scorer import Scorer
+
 PERCEPTION = "healthiness_model"
 
 log = logging.getLogger("diet2vec")
@@ -40,8 +42,10 @@ class Advisor:
     def __init__(self, home: HomePath = None) -> None:
         self._follower = Follower(Home(home), _Loaded)
 
-    def assign(self, paths: Tables, **reading: Any) -> Assignment:
+    def assign(self, paths: Tables, **reading: Any) -> "Assignment":
         """Words for files or frames. `reading` takes `columns`, `date_order` and `decimal`."""
+        from diet2vec_assets.advice.assignment import assign
+
         return self._follower.answer(lambda now: assign(paths, home=now.home.path, **reading))
 
     def food(self, food: Key, *, user: Key | None = None) -> pl.DataFrame:
@@ -85,11 +89,10 @@ class Advisor:
         are, which plays no part in the choice. It downloads a model once, and is null if that
         fails.
         """
+        goals = [goal] if isinstance(goal, str) else goal
 
         def find(now: _Loaded) -> pl.DataFrame:
-            rows = swaps.swap(
-                now.index, food, user, [goal] if isinstance(goal, str) else goal, count
-            )
+            rows = swaps.swap(now.index, food, user, goals, count)
             return now.with_perception(rows) if perceived else rows
 
         return self._answer(find, count)
@@ -116,20 +119,20 @@ class _Loaded:
 
     def shown(self, rows: pl.DataFrame, level: str) -> pl.DataFrame:
         """With ids in their input's type, and the name of each `word` of this level."""
-        rows = rows.cast(
-            {c: pl.Int64 for c in rows.columns if c.removeprefix(FOR) in self._integers}
-        )
+        integers = [name for name in rows.columns if name.removeprefix(FOR) in self._integers]
+        rows = rows.cast(dict.fromkeys(integers, pl.Int64))
         if "foods" in rows and "food_id" in self._integers:
             food = pl.element().struct.with_fields(pl.field("food_id").cast(pl.Int64))
             rows = rows.with_columns(pl.col("foods").list.eval(food))
         if level:
-            rows.insert_column(
-                rows.get_column_index("word") + 1, word_name(self.index.builds, level)
-            )
+            names = word_name(self.index.builds, level)
+            rows.insert_column(rows.get_column_index("word") + 1, names)
         return rows
 
     @cached_property
-    def _scorer(self) -> Scorer | None:
+    def _scorer(self) -> "Scorer | None":
+        from diet2vec_assets.healthiness.scorer import Scorer, healthiness_model
+
         try:
             builds = ensure(self.home, [healthiness_model], PERCEPTION)
             return Scorer.load(builds[PERCEPTION], self.home.path)

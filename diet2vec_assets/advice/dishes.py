@@ -65,7 +65,8 @@ def choose(meals: pl.DataFrame, items: pl.DataFrame, showable: Flags) -> pl.Data
 
 def served(items: pl.DataFrame) -> pl.DataFrame:
     """Each `dish`'s foods as eaten, the main one first, without any that may be alcoholic."""
-    items = as_eaten(items.filter(~pl.col("has_alcohol")).drop_nulls("food_name"))
-    return items.sort(
-        "dish", "calories", "food_id", descending=[False, True, False], nulls_last=True
-    )
+    items = as_eaten(items.drop_nulls("food_name"))
+    items = items.sort("dish", -pl.col("calories"), "food_id", nulls_last=True)
+    # A meal can do without its glass of wine, but not without its beef in red wine.
+    is_main_known = pl.col("has_alcohol").first().over("dish").is_not_null()
+    return items.filter(is_main_known, ~pl.col("has_alcohol"))

@@ -8,7 +8,6 @@ import polars as pl
 from diet2vec_assets.advice.index import Index
 from diet2vec_assets.advice.tastes import daily_rates
 from diet2vec_assets.diary.foods import NUMBER
-from diet2vec_assets.diary.meals import recent
 from diet2vec_assets.foods.contents import animal_contents
 from diet2vec_assets.hierarchy.arrays import Floats
 
@@ -17,6 +16,11 @@ RARE = 2e-3  # a daily rate under which a ratio of rates is noise
 LEAST_DAYS, LEAST_ENTRIES = 7, 50  # of a diary that shows what a person avoids
 STRAY_SHARE = 0.004  # of entries, for the odd mistake in logging
 LEAST_KNOWN_MEATLESS = 0.1  # of the index; with fewer, its names are not English
+KINDS = {
+    "meat": pl.col("has_meat"),
+    "fish": pl.col("has_fish"),
+    "cholesterol": pl.col("cholesterol_mg").fill_null(0) > 0,
+}
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,7 @@ class Eater:
 
 
 def read_eater(index: Index, user: str | int) -> Eater:
-    own = recent(index.builds, user)
+    own = index.people.recent(user)
     foods = index.take(own.items[NUMBER].to_numpy(), own)
     items = own.items.join(foods.select(NUMBER, "food"), on=NUMBER, maintain_order="left")
     entries = own.servings(foods)
@@ -46,19 +50,19 @@ def read_eater(index: Index, user: str | int) -> Eater:
     return Eater(own.meals, items, entries, foods, days, expected.clip(0), liking)
 
 
+def _never_eaten(foods: pl.DataFrame) -> list[str]:
+    share = pl.col("times") / pl.col("times").sum()
+    shares = foods.select(share.filter(is_it).sum().alias(kind) for kind, is_it in KINDS.items())
+    return [kind for kind in KINDS if shares[kind].item() <= STRAY_SHARE]
+
+
 def _avoided(eaten: pl.DataFrame, offered: pl.DataFrame) -> pl.Series:
     """The rows of `offered` with meat, fish or cholesterol, if the person eats none of it."""
-    if eaten["original"].null_count():  # some are not in the index, which has these columns
-        eaten = eaten.with_columns(animal_contents(eaten))
-
-    def eats(kind: pl.Expr) -> bool:
-        share = pl.col("times").filter(kind).sum() / pl.col("times").sum()
-        return bool(eaten.select(share > STRAY_SHARE).item())
-
-    meat, fish, cholesterol = pl.col("has_meat"), pl.col("has_fish"), pl.col("cholesterol_mg") > 0
+    avoided = _never_eaten(eaten)
+    # Reading names is slow, so foods outside the index are judged only if they could matter.
+    if avoided and eaten.drop_nulls("word")["original"].null_count():
+        avoided = _never_eaten(eaten.with_columns(animal_contents(eaten)))
     # Whoever eats no meat is offered only what is known to be safe, as in a diet chart.
     is_english = offered["has_meat"].eq(False).sum() >= LEAST_KNOWN_MEATLESS * len(offered)
-    doubt = is_english and not eats(meat)
-    kinds = [(meat, doubt), (fish, doubt), (cholesterol, False)]
-    avoided = [kind.fill_null(in_doubt) for kind, in_doubt in kinds if not eats(kind)]
-    return offered.select(pl.any_horizontal(False, *avoided)).to_series().arg_true()
+    excluded = (KINDS[kind].fill_null(is_english and "meat" in avoided) for kind in avoided)
+    return offered.select(pl.any_horizontal(False, *excluded)).to_series().arg_true()

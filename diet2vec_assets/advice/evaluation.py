@@ -53,7 +53,7 @@ def ease(eats: Sparse, penalty: float) -> Floats:
 def recommend_scores(step: Step) -> Report:
     """One row a method and kind of food: recall@10 of held-out people's last day."""
     index, items = Index(step.inputs), sample(step.inputs, step.settings.seed).items
-    items = items.with_columns(_centroid=centroid_of_food(step["food_words"])[items[NUMBER]])
+    items = items.with_columns(_centroid=centroid_of_food(step.inputs)[items[NUMBER]])
     items = with_positions(items, index.foods)
     held_out = pl.col("person") % FOLDS == 0
     tested = items.filter(held_out, pl.col("dated").n_unique().over("person") > 1)

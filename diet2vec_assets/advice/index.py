@@ -19,13 +19,14 @@ from diet2vec_assets.advice.roles import Roles
 from diet2vec_assets.advice.tastes import Tastes
 from diet2vec_assets.diary.foods import NUMBER
 from diet2vec_assets.diary.lookup import FoodTable, exact_match
-from diet2vec_assets.diary.meals import Diaries
+from diet2vec_assets.diary.meals import Diaries, People
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.foods.contents import has_alcohol
 from diet2vec_assets.hierarchy.arrays import NO_WORD, Ints
 from diet2vec_assets.stages.facts import WordFacts
 from diet2vec_assets.store.builds import Builds
 
+Key = str | int  # a food's id or name, or a person's id
 FOODS, DISHES = "_indexed_foods", "_dishes"
 NAMES_SUGGESTED = 5
 SPARSE_PARTS = ("data", "indices", "indptr", "shape")
@@ -80,6 +81,10 @@ class Index:
         self._is_whole = self._table.size == len(self.foods)
 
     @cached_property
+    def people(self) -> People:
+        return People(self.builds)
+
+    @cached_property
     def menu(self) -> pl.DataFrame:
         """One row for each food of each typical meal."""
         items = (
@@ -95,14 +100,14 @@ class Index:
 
     def take(self, numbers: Ints, own: Diaries | None = None) -> pl.DataFrame:
         """Any foods, in the order of their numbers. Outside the index, its columns are null."""
-        rows = pl.Series([*map(self._rows.get, np.unique(numbers).tolist())], dtype=pl.Int64)
+        rows = pl.Series([*map(self._rows.get, np.unique(numbers).tolist())], dtype=pl.UInt32)
         indexed = self.foods[rows]
         if not rows.null_count():
-            return indexed.with_columns(food=rows)
+            return indexed.with_columns(food=rows.cast(pl.Int64))
         foods = self._table.by_number(numbers, own).with_columns(has_alcohol("serving_g"))
         return with_positions(foods.hstack(indexed.drop(foods.columns)), self.foods)
 
-    def find(self, food: str | int, own: pl.DataFrame | None = None) -> pl.DataFrame:
+    def find(self, food: Key, own: pl.DataFrame | None = None) -> pl.DataFrame:
         """One food by its id or name. One person's `own` foods, however private, come first."""
         text = " ".join(str(food).split())
         number = None if own is None else _among_own(text, own)
@@ -118,7 +123,7 @@ class Index:
             return own.filter(pl.col(NUMBER) == number)
         return self.take(np.array([number]))
 
-    def find_with_word(self, food: str | int, own: pl.DataFrame | None = None) -> pl.DataFrame:
+    def find_with_word(self, food: Key, own: pl.DataFrame | None = None) -> pl.DataFrame:
         found = self.find(food, own)
         if found["word"][0] is None:
             name = found["food_name"][0] or ""

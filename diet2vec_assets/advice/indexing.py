@@ -2,7 +2,6 @@
 
 import numpy as np
 import polars as pl
-from scipy import sparse
 
 from diet2vec_assets.advice import dishes, index
 from diet2vec_assets.advice.copies import with_originals
@@ -10,14 +9,13 @@ from diet2vec_assets.advice.names import with_terms
 from diet2vec_assets.advice.roles import Roles, meal_traits, own_traits
 from diet2vec_assets.advice.tastes import Tastes
 from diet2vec_assets.diary.foods import NUMBER, public
-from diet2vec_assets.diary.lookup import FoodTable, centroid_of_food
+from diet2vec_assets.diary.lookup import FoodTable, centroid_of_food, meal_encoder
 from diet2vec_assets.diary.meals import sample
 from diet2vec_assets.foods.contents import animal_contents, has_alcohol
 from diet2vec_assets.foods.energy import is_plausible
 from diet2vec_assets.foods.nutrient_score import nutrient_score
 from diet2vec_assets.foods.portions import UNLOGGED, usual_portions
 from diet2vec_assets.hierarchy.arrays import NO_WORD, Floats, Ints
-from diet2vec_assets.hierarchy.meals import MealEncoder
 from diet2vec_assets.layout import DAY_KEY
 from diet2vec_assets.stages.asset import Step, asset
 from diet2vec_assets.stages.facts import WordFacts
@@ -40,7 +38,7 @@ DIARY = ("entries", "meals", "meal_words")
 def advice_index(step: Step) -> Report:
     """What look-ups search: the most eaten foods, typical meals, and a model of tastes."""
     builds, diaries = step.inputs, sample(step.inputs, step.settings.seed)
-    meals, word_of = diaries.meals, centroid_of_food(step["food_words"])
+    meals, word_of = diaries.meals, centroid_of_food(builds)
     items = diaries.items.with_columns(_centroid=word_of[diaries.items[NUMBER]])
     is_public = np.zeros(len(word_of), bool)
     is_public[public(builds).select(NUMBER).collect()[NUMBER]] = True
@@ -98,8 +96,7 @@ def _word_vectors(builds: Builds) -> Floats:
     words = WordFacts.of(builds["food_words"]).words
     if "meal_encoder" not in builds:
         return np.zeros((words, 1), np.float32)
-    alone = sparse.eye_array(words, dtype=np.float32, format="csr")
-    return MealEncoder(**builds["meal_encoder"].model()).encode(alone)
+    return meal_encoder(builds)(pl.Series([[word] for word in range(words)]))
 
 
 def _with_portions(

@@ -1,6 +1,6 @@
 """The nearest foods, meals and people, in the hierarchy's own spaces."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -8,12 +8,9 @@ import polars as pl
 
 from diet2vec_assets.advice.index import Index
 from diet2vec_assets.advice.recommendations import as_meals
-from diet2vec_assets.diary.lookup import diet_vectors
-from diet2vec_assets.diary.meals import recent
+from diet2vec_assets.diary.lookup import diet_vectors, meal_encoder
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.hierarchy.arrays import Floats, flatten, offsets
-from diet2vec_assets.hierarchy.bags import word_sets
-from diet2vec_assets.hierarchy.meals import MealEncoder
+from diet2vec_assets.hierarchy.arrays import Floats
 from diet2vec_assets.layout import NUTRIENTS
 
 FOOD_COLUMNS = ("food_id", "food_name", "word", "serving_g", *NUTRIENTS)
@@ -48,15 +45,8 @@ class Neighbours:
         )
 
     @cached_property
-    def _meal_encoder(self) -> MealEncoder:
-        if reason := self._index.builds["meal_encoder"].report.skipped:
-            raise Refusal(f"This home has no meals. {reason}")
-        return MealEncoder(**self._index.builds["meal_encoder"].model())
-
-    def _encode_meals(self, centroids: pl.Series) -> Floats:
-        words = len(self._index.words) - len(self._index.foods)
-        sets = word_sets(offsets(centroids), flatten(centroids).to_numpy(), words)
-        return self._meal_encoder.encode(sets)
+    def _encode_meals(self) -> Callable[[pl.Series], Floats]:
+        return meal_encoder(self._index.builds)
 
     @cached_property
     def _meal_points(self) -> tuple[pl.DataFrame, Floats]:
@@ -69,7 +59,8 @@ class Neighbours:
     def meals(self, names: Sequence[str | int], count: int) -> pl.DataFrame:
         if not names:
             raise Refusal("Name at least one food of the meal.")
-        foods = pl.concat(map(self._index.find_with_word, names), how="diagonal_relaxed")
+        found = map(self._index.find_with_word, names)
+        foods = pl.concat(food.select("food_name", "food", "_centroid") for food in found)
         dishes, points = self._meal_points
         point = self._encode_meals(foods["_centroid"].implode())[0]
         nearest = (
@@ -88,12 +79,12 @@ class Neighbours:
         return diet_vectors(self._index.builds).drop_nulls("word").rechunk()
 
     def people(self, user: str | int, count: int) -> pl.DataFrame:
-        is_them, people = recent(self._index.builds, user).whose, self._people
-        if (own := people.filter(is_them)).is_empty():
+        is_them, people = self._index.people.recent(user).whose, self._people
+        if (row := people.select(is_them).to_series().index_of(True)) is None:
             raise Refusal("None of this person's meals has a word, so nobody is near them.")
-        cosines = people["vector"].to_numpy() @ own["vector"].to_numpy()[0]
+        points = people["vector"].to_numpy()
         return (
-            people.select("user_id", "word", similarity=_rounded(cosines))
+            people.select("user_id", "word", similarity=_rounded(points @ points[row]))
             .filter(~is_them)
             .top_k(count, by=["similarity", "user_id"], reverse=[False, True])
             .sort("similarity", "user_id", descending=[True, False])

@@ -1,4 +1,4 @@
-"""Meals for one eater: their own favourites, and other people's that suit their tastes."""
+"""Meals for one person: their own favourites, and other people's that suit their tastes."""
 
 import numpy as np
 import polars as pl

@@ -9,7 +9,7 @@ import polars as pl
 
 from diet2vec_assets.advice.eaters import Eater, read_eater
 from diet2vec_assets.advice.goals import FOR, HEALTHIER, SCORE, SwapGoal, is_wholesome, parse_goal
-from diet2vec_assets.advice.index import Index
+from diet2vec_assets.advice.index import Index, Key
 from diet2vec_assets.advice.names import are_variants, shared_terms, with_terms
 from diet2vec_assets.advice.roles import POPULARITY_GAIN, own_traits
 from diet2vec_assets.errors import Refusal
@@ -37,13 +37,9 @@ DESCRIBED = (
 
 
 def swap(
-    index: Index,
-    food: str | int | None,
-    user: str | int | None,
-    goal_names: Sequence[str],
-    count: int,
+    index: Index, food: Key | None, user: Key | None, aims: Sequence[str], count: int
 ) -> pl.DataFrame:
-    goals = list(dict.fromkeys(map(parse_goal, goal_names)))
+    goals = list(dict.fromkeys(map(parse_goal, aims)))
     known = FoodFacts.of(index.builds["foods"]).nutrients
     for goal in goals:
         if unknown := [name for name in goal.needs if name not in known]:
@@ -55,7 +51,7 @@ def swap(
     if eater is None:
         raise Refusal("Name a food to swap, or a user whose foods to go through.")
     default = [HEALTHIER] if {*HEALTHIER.needs} <= {*known} else []
-    return for_person(index, eater, goals or default, count)
+    return _for_person(index, eater, goals or default, count)
 
 
 def _traits(index: Index, foods: pl.DataFrame) -> Floats:
@@ -113,21 +109,15 @@ def _candidates(
         ).with_columns(servings=same_weight.clip("small", "large").fill_null(pl.col("servings")))
     )
     if goals:
-        pairs = _meeting(pairs, goals)
+        pairs = _meeting_goals(pairs, goals)
     return pairs.sort("merit", "position", descending=[True, False])
 
 
-def _meeting(pairs: pl.DataFrame, goals: Sequence[SwapGoal]) -> pl.DataFrame:
+def _meeting_goals(pairs: pl.DataFrame, goals: Sequence[SwapGoal]) -> pl.DataFrame:
     heavier = pl.col("calories") > 1.3 * pl.col(f"{FOR}calories") + 30
     gain = pl.sum_horizontal(goal.gain() for goal in goals)
-    return (
-        pairs.filter(
-            *(goal.is_met() for goal in goals),
-            ~heavier.fill_null(False),
-        )
-        .with_columns(gain=gain)
-        .with_columns(merit=pl.col("merit") + GOAL_GAIN * pl.col("gain").clip(1e-4).log())
-    )
+    pairs = pairs.filter(*(goal.is_met() for goal in goals), ~heavier.fill_null(False))
+    return pairs.with_columns(gain=gain, merit=pl.col("merit") + GOAL_GAIN * gain.clip(1e-4).log())
 
 
 def _varied(pairs: pl.DataFrame, index: Index, count: int, *, has_goal: bool) -> list[int]:
@@ -188,7 +178,7 @@ def for_food(
     return _shown(pairs[_varied(pairs, index, count, has_goal=bool(goals))], goals)
 
 
-def for_person(index: Index, eater: Eater, goals: Sequence[SwapGoal], count: int) -> pl.DataFrame:
+def _for_person(index: Index, eater: Eater, goals: Sequence[SwapGoal], count: int) -> pl.DataFrame:
     """The best swap for each of the foods that a person eats most, by how much it changes."""
     foods = eater.foods.drop_nulls(["food", "food_name"])
     # Water is logged most often, but what gives the most energy has the most to change.

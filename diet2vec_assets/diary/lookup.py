@@ -1,6 +1,10 @@
-"""Find foods and people, each with their word and vector, and words' names."""
+"""Find foods, meals and people, with their words and vectors.
+
+The modules that train models load faiss, so only the functions that need one import it.
+"""
 
 import re
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -8,9 +12,10 @@ import polars as pl
 
 from diet2vec_assets.diary.foods import NUMBER, public
 from diet2vec_assets.diary.meals import Diaries
-from diet2vec_assets.hierarchy.arrays import Ints
+from diet2vec_assets.errors import Refusal
+from diet2vec_assets.hierarchy.arrays import Floats, Ints, flatten, offsets
 from diet2vec_assets.stages import aligned, vectors
-from diet2vec_assets.stages.meal_vectors import centroid_of_food as centroid_of_food
+from diet2vec_assets.stages.facts import WordFacts
 from diet2vec_assets.store.builds import Builds
 
 MOST_FOODS_HELD = 1_000_000  # a larger table is scanned for the few rows that are wanted
@@ -35,7 +40,7 @@ class FoodTable:
         else:
             rows = self._read(pl.col(NUMBER).is_in(pl.Series(numbers, dtype=pl.Int32).implode()))
         shown = pl.col("public")
-        if own is not None and own.user is not None:
+        if own and own.is_one_person:
             shown |= pl.col(NUMBER).is_in(own.items[NUMBER].implode())
         rows = rows.with_columns(pl.when(shown).then(pl.col("food_id", "food_name")))
         return _with_vector(rows.drop("public"))
@@ -78,6 +83,25 @@ def exact_match(foods: pl.LazyFrame, text: str) -> int | None:
     as_long = foods.filter(name.str.len_bytes() == len(text.encode()))
     by_name = as_long.collect().lazy().filter(name.str.to_lowercase() == text.lower())
     return next(iter(pl.concat([by_id, by_name]).select(NUMBER).collect()[NUMBER]), None)
+
+
+def centroid_of_food(builds: Builds) -> Ints:
+    """By food number, the index of its word's centroid, or NO_WORD."""
+    from diet2vec_assets.stages import meal_vectors
+
+    return meal_vectors.centroid_of_food(builds["food_words"])
+
+
+def meal_encoder(builds: Builds) -> Callable[[pl.Series], Floats]:
+    """A function that gives meals their vectors, from the list of each one's food `_centroid`s."""
+    from diet2vec_assets.hierarchy.bags import word_sets
+    from diet2vec_assets.hierarchy.meals import MealEncoder
+
+    if reason := builds["meal_encoder"].report.skipped:
+        raise Refusal(f"This home has no meals. {reason}")
+    encoder = MealEncoder(**builds["meal_encoder"].model())
+    words = WordFacts.of(builds["food_words"]).words
+    return lambda meals: encoder.encode(word_sets(offsets(meals), flatten(meals).to_numpy(), words))
 
 
 def diet_vectors(builds: Builds) -> pl.DataFrame:

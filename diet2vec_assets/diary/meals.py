@@ -13,7 +13,6 @@ from diet2vec_assets.sources.source import SCHEMAS
 from diet2vec_assets.sources.text import tidy_ids
 from diet2vec_assets.stages import aligned, shared
 from diet2vec_assets.stages.eaten import eaten
-from diet2vec_assets.stages.entries import buckets
 from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.stages.meals import is_complete
 from diet2vec_assets.stages.shards import bucket_of, month_of
@@ -31,7 +30,7 @@ class Diaries:
     builds: Builds
     shards: list[str]  # none if the home has no diary
     whose: pl.Expr
-    user: str | None = None  # if they are one person's
+    is_one_person: bool = False  # who may see their own private names
 
     @cached_property
     def meals(self) -> pl.DataFrame:
@@ -110,28 +109,26 @@ def sample(builds: Builds, seed: int = 0) -> Diaries:
     return Diaries(builds, shards, pl.col("user_id").hash(seed) % 1000 < 1000 * share)
 
 
-def recent(builds: Builds, user: str | int) -> Diaries:
-    """One person's last RECENT_MONTHS calendar months, and any of their days without a date.
+class People:
+    """Finds a person by their id. 4, "4" and "4.0" are the same person."""
 
-    4, "4" and "4.0" are the same person, and the result's `user` is their id as it is stored.
-    """
-    diets = builds["diets"]
-    if diets.report.skipped:
-        raise Refusal(f"This home has no people. {diets.report.skipped}")
-    tidy = tidy_ids(pl.Series([user])).item() or ""
-    # Version 0.1 may have stored the id 4 as 4.0.
-    spellings = pl.Series([tidy, f"{tidy}.0"])
-    spellings = spellings.filter(tidy_ids(spellings) == tidy)
-    for stored, bucket in zip(spellings, buckets(spellings).cast(str), strict=True):
-        if bucket not in diets.shards["diets"]:
-            continue
-        row = diets.scan("diets", [bucket]).filter(user_id=stored).select("last_date").collect()
-        if len(row):
-            last = np.datetime64(row.item() or "NaT", "M")
-            months = {"", *(str(last - back) for back in range(RECENT_MONTHS))}
-            theirs = (
-                shard for shard in builds["meals"].shards["meals"] if bucket_of(shard) == bucket
-            )
-            shards = [shard for shard in theirs if month_of(shard) in months]
-            return Diaries(builds, shards, pl.col("user_id") == stored, stored)
-    raise unknown_user(user)
+    def __init__(self, builds: Builds) -> None:
+        self._builds, diets = builds, builds["diets"]
+        if diets.report.skipped:
+            raise Refusal(f"This home has no people. {diets.report.skipped}")
+        self._rows = pl.concat(
+            diets.scan("diets", [bucket]).select("user_id", "last_date", bucket=pl.lit(bucket))
+            for bucket in diets.shards["diets"]
+        ).collect()
+        self._ids = tidy_ids(self._rows["user_id"])  # version 0.1 may have stored 4 as 4.0
+
+    def recent(self, user: str | int) -> Diaries:
+        """Their last RECENT_MONTHS calendar months, and any of their days without a date."""
+        if (row := self._ids.index_of(tidy_ids(pl.Series([user])).item())) is None:
+            raise unknown_user(user)
+        stored, last, bucket = self._rows.row(row)
+        month = np.datetime64(last or "NaT", "M")
+        months = {"", *(str(month - np.timedelta64(back, "M")) for back in range(RECENT_MONTHS))}
+        shards = self._builds["meals"].shards["meals"]
+        theirs = [s for s in shards if bucket_of(s) == bucket and month_of(s) in months]
+        return Diaries(self._builds, theirs, pl.col("user_id") == stored, is_one_person=True)

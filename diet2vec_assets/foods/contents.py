@@ -1,4 +1,4 @@
-"""What a food holds, by its name and nutrients. Only this module reads the lists of words.
+"""What a food holds, by its name and nutrients. Features ask here, and keep no lists of words.
 
 A food suits a diet only if every word of its name is known to be safe.
 """
@@ -58,11 +58,10 @@ def has_alcohol(weight: str) -> pl.Expr:
     """
     unstated = pl.col("alcohol_g").is_null() & (energy.alcohol_energy(weight) > 10)
     # Alcohol also shows as energy that the macronutrients do not account for.
-    gap = energy.CALORIES - energy.macro_energy()
-    unexplained = gap > pl.min_horizontal(energy.macro_energy() / 4 + 15, energy.CALORIES / 4).clip(
-        10
-    )
-    in_doubt = mentions_alcohol(pl.col("food_name")) | unexplained.fill_null(False)
+    explained = energy.macro_energy()
+    allowed = pl.min_horizontal(explained / 4 + 15, energy.CALORIES / 4).clip(10)
+    has_gap = (energy.CALORIES - explained > allowed).fill_null(False)
+    in_doubt = mentions_alcohol(pl.col("food_name")) | has_gap
     verdict = pl.when(energy.states_alcohol() | unstated).then(True).when(~in_doubt).then(False)
     return verdict.alias("has_alcohol")
 
@@ -79,7 +78,7 @@ def _vocabulary() -> dict[str, Any]:
 
 
 def _spelled(names: pl.Series) -> pl.Series:
-    """ "Peas, raw" becomes "<pea><,><raw>", in which phrases can be found as plain text."""
+    """The name "Peas, raw" becomes "<pea><,><raw>", in which a phrase is plain text."""
     tokens = stemmed(pl.lit(names), TOKEN).list.eval("<" + pl.element() + ">")
     return pl.select(tokens.list.join("")).to_series()
 

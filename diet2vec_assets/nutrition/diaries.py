@@ -36,13 +36,17 @@ def logged_items(builds: Builds, own: Diaries | None) -> pl.DataFrame | None:
     if not items["slot"].count():
         return None
     foods = FoodTable(builds).by_number(items[NUMBER].unique().to_numpy(), own)
-    foods = foods.select(NUMBER, "food_id", "food_name", "word", serving="calories")
+    # Ties go by the id, which unlike the number is the same in every home. Private foods have none.
+    code = pl.when(pl.col("food_id").is_not_null()).then(pl.col("food_id").hash())
+    foods = foods.select(NUMBER, "food_id", "food_name", "word", food=code, serving="calories")
     by_energy = pl.when(pl.col("serving") > 0).then(pl.col("calories") / pl.col("serving"))
-    return items.join(foods, on=NUMBER, how="left").with_columns(
+    items = items.join(foods, on=NUMBER, how="left").with_columns(
         servings=pl.coalesce("servings", by_energy),
-        food=pl.coalesce("food_id", pl.format("private {}", NUMBER)).hash(),
+        food=pl.coalesce("food", pl.col(NUMBER).hash()),
+        person=pl.col("user_id").hash(),
         own=own.whose if own else False,
     )
+    return items.drop("user_id")
 
 
 def _table(builds: Builds, name: str) -> pl.LazyFrame:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from diet2vec_assets.diary.meals import recent
+from diet2vec_assets.diary.meals import People
 from diet2vec_assets.diary.origin import is_simulated
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.foods.contents import ALLERGY_NOTE, Diet
@@ -59,7 +59,7 @@ def plan(
     check_range("The number of days", days, 1, MOST_DAYS)
     check_range("The seed", seed, 0, 2**31)
     builds, person = Home(home).published(), person or Person()
-    own = None if user is None else recent(builds, user)
+    own = None if user is None else People(builds).recent(user)
     targets = daily_targets(
         goal,
         calories=calories,

@@ -62,7 +62,7 @@ def _with_habits(items: pl.DataFrame) -> pl.DataFrame:
     kind = pl.col("word").fill_null(-1)
     in_slot = pl.len().over(kind, "slot") / pl.len().over(kind)
     eaters = pl.col("eaters")
-    items = items.with_columns(eaters=pl.col("user_id").n_unique().over("food"))
+    items = items.with_columns(eaters=pl.col("person").n_unique().over("food"))
     return items.with_columns(
         rarity=(eaters.max() / eaters).log() / eaters.max().log1p(),
         slot_fit=in_slot,

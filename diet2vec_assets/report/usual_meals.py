@@ -4,7 +4,7 @@ import polars as pl
 
 from diet2vec_assets.diary.foods import NUMBER
 from diet2vec_assets.diary.lookup import FoodTable, word_name
-from diet2vec_assets.diary.meals import recent
+from diet2vec_assets.diary.meals import People
 from diet2vec_assets.layout import SLOTS
 from diet2vec_assets.store.builds import Builds
 
@@ -14,7 +14,7 @@ FOODS_A_MEAL = 4
 
 def usual_meals(builds: Builds, user: str | int) -> pl.DataFrame:
     """The commonest words of a person's recent meals, with the foods that they log in each."""
-    own = recent(builds, user)
+    own = People(builds).recent(user)
     meals = own.meals.rename({"meal_word": "word"}).with_row_index("meal").drop_nulls("word")
     usual = (
         meals.group_by("word")

@@ -1,11 +1,19 @@
 import random
+import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
+import diet2vec_assets as diet2vec
 from diet2vec_assets.advice import Advisor
+from diet2vec_assets.diary.following import Follower
+from diet2vec_assets.diary.lookup import FoodTable
+from diet2vec_assets.diary.meals import People, sample
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.layout import NUTRIENTS
 from diet2vec_assets.store.home import Home
@@ -83,7 +91,7 @@ def test_new_foods_get_words_and_strange_ones_are_counted(advisor, stored, tmp_p
 
 
 @pytest.fixture(scope="module")
-def typed(tmp_path_factory, cli):
+def typed(tmp_path_factory, build):
     """A home of eight people's typed names. Only person 0 logs SECRET."""
     rng, folder, rows = random.Random(0), tmp_path_factory.mktemp("typed"), []
     for user in range(8):
@@ -97,17 +105,115 @@ def typed(tmp_path_factory, cli):
     columns = ["user_id", "day", "meal", "food_name", *NUTRIENTS[:4]]
     diary = pl.DataFrame(rows, columns, orient="row")
     diary.write_parquet(folder / "diary.parquet")
-    result = cli("run", folder / "diary.parquet", "--home", folder / "home")
-    assert result.status == 0, result.err
+    build(folder / "home", paths=[folder / "diary.parquet"])
     return diary, folder / "home"
 
 
-def test_part_of_a_typed_diary_gets_its_stored_words(typed, tmp_path):
+@pytest.mark.parametrize("as_frame", [pl.DataFrame.clone, pl.DataFrame.to_pandas])
+def test_part_of_a_typed_diary_gets_its_stored_words(typed, as_frame, monkeypatch):
     diary, home = typed
-    diary.filter(user_id=3).write_parquet(tmp_path / "one.parquet")
     with Home(home).connect() as connection:
         stored = {table: connection.sql(f"FROM {table}").pl() for table in TABLES}
-    assert_stored_words(Advisor(home).assign(tmp_path / "one.parquet"), stored)
+    monkeypatch.setenv("DIET2VEC_HOME", str(home))
+    assign = diet2vec.assign if as_frame is pl.DataFrame.clone else Advisor().assign
+    assert_stored_words(assign(as_frame(diary.filter(user_id=3))), stored)
+
+
+def test_a_number_is_one_person_however_it_is_written(typed):
+    advisor = Advisor(typed[1])
+    for ask in (advisor.recommend, advisor.similar_users):
+        for spelling in ("4", "4.0", 4.0, " 4 "):
+            assert_frame_equal(ask(spelling), ask(4))
+        for nobody in ("04", "4.5", ""):
+            with pytest.raises(Refusal, match="no such user"):
+                ask(nobody)
+
+
+def test_the_diary_hands_a_private_name_only_to_its_owner(typed):
+    builds = Home(typed[1]).published()
+    table, people = FoodTable(builds), People(builds)
+    everything = np.arange(table.size)
+    for diaries in (None, sample(builds), people.recent(1)):
+        assert "zenobia" not in str(table.by_number(everything, diaries).to_dicts()).lower()
+    assert SECRET in table.by_number(everything, people.recent(0))["food_name"]
+    entry = {"user_id": 9, "day": 1, "meal": "lunch", "servings": 1}
+    by_id = pl.DataFrame(entry | {"food_id": f"name:{SECRET.lower()}"})
+    assert diet2vec.assign(by_id, home=typed[1]).food_words["food_name"].to_list() == [None]
+
+
+def test_an_open_advisor_follows_runs_a_rename_and_a_forget(typed, build, tmp_path):
+    diary, home = typed[0], shutil.copytree(typed[1], tmp_path / "home")
+    advisor = Advisor(home)
+    for added in (8, 9, 10):
+        diary = pl.concat([diary, diary.filter(user_id=1).with_columns(pl.col("user_id") * added)])
+        build(home, paths=diary)
+    assert {8, 9, 10} <= {*advisor.similar_users(1, count=3)["user_id"]}
+
+    word = advisor.similar_users(1)["word"][0]
+    build(home, diet_names={str(word): "Plain fare"})
+    assert advisor.similar_users(1)["word_name"][0] == "Plain fare"
+
+    assert advisor.food("zenobia", user=0)["food_name"][0] == SECRET
+    diet2vec.forget(0, home=home)
+    assert 0 not in advisor.similar_users(1, count=99)["user_id"]
+    with pytest.raises(Refusal, match="no such user"):
+        advisor.recommend(0)
+
+
+def test_threads_get_whole_answers_while_runs_publish(typed, build, tmp_path):
+    diary, home = typed[0], shutil.copytree(typed[1], tmp_path / "home")
+    advisor, done = Advisor(home), threading.Event()
+
+    def people():
+        return tuple(advisor.similar_users(1, count=99).rows())
+
+    def keep_asking():
+        seen = {people()}
+        while not done.wait(0.05):
+            seen.add(people())
+            assert len(advisor.recommend(1))
+        return seen
+
+    published = {people()}
+    with ThreadPoolExecutor(3) as pool:
+        askers = [pool.submit(keep_asking) for _ in range(3)]
+        try:
+            for gone in (7, 6):
+                build(home, paths=diary.filter(pl.col("user_id") < gone))
+                published.add(tuple(Advisor(home).similar_users(1, count=99).rows()))
+        finally:
+            done.set()
+    assert len(published) == 3
+    assert people() in published
+    assert len(people()) == 5
+    assert all(asker.result() <= published for asker in askers)
+
+
+def test_a_question_whose_builds_go_is_asked_again(typed, build, tmp_path):
+    diary, home = typed[0], shutil.copytree(typed[1], tmp_path / "home")
+    loads = []
+
+    def load(store):
+        loads.append(store.published())
+        return loads[-1]
+
+    def count_people(builds):
+        if len(loads) == 1:
+            for gone in (7, 6):
+                build(home, paths=diary.filter(pl.col("user_id") < gone))
+        return len(builds["diets"].scan("diets").collect())
+
+    follower = Follower(Home(home), load)
+    assert follower.answer(count_people) == follower.answer(count_people) == 6
+    assert len(loads) == 2
+
+
+def test_an_advisor_opens_while_a_run_with_another_seed_has_the_home(typed, tmp_path):
+    home = Home(shutil.copytree(typed[1], tmp_path / "home"))
+    expected = Advisor(home.path).swap("rice")
+    with home.locked():
+        home.save(replace(home.state(), settings=home.state().settings | {"seed": 5}))
+        assert_frame_equal(Advisor(home.path).swap("rice"), expected)
 
 
 def test_a_name_that_few_typed_is_shown_only_to_them(typed):

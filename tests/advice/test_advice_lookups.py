@@ -6,15 +6,18 @@ import numpy as np
 import polars as pl
 import pytest
 
-from diet2vec_assets.advice import Advisor, catalogue, index
+from diet2vec_assets.advice import Advisor, indexing
 from diet2vec_assets.advice.goals import GOALS
 from diet2vec_assets.api import GRAPH
+from diet2vec_assets.diary import lookup
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.foods.nutrient_score import nutrient_score
 from diet2vec_assets.healthiness.perception import starter_ratings
 from diet2vec_assets.healthiness.vectors.words import vocabulary_of
 from diet2vec_assets.layout import NUTRIENTS
 from diet2vec_assets.pipeline.session import open_session
+from diet2vec_assets.report.usual_meals import usual_meals
+from diet2vec_assets.sources.demo.menu import read_catalogue
 from diet2vec_assets.store.home import Home
 
 EVERYDAY = ("Black coffee", "Cola", "White bread", "White rice", "Banana", "Bacon", "Whole milk")
@@ -155,18 +158,40 @@ def test_whoever_never_eats_animals_is_offered_none(advisor, stored):
     for user in vegans:
         assert not (advisor.recommend(user)["cholesterol_mg"] > 0).any()
         assert not (advisor.swap(user=user, goal="more-protein")["cholesterol_mg"] > 0).any()
+        new = advisor.recommend(user).filter(kind="new")["foods"].explode(empty_as_null=False)
+        offered = read_catalogue().join(new.struct.unnest(), on="food_name", how="semi")
+        assert len(offered) > 5
+        assert not {"meat", "fish"} & {*offered["origin"]}
+
+
+def test_a_persons_page_and_their_advice_cover_the_same_four_months(advisor, demo_home):
+    with Home(demo_home).connect() as connection:
+        [(user,)] = connection.sql(
+            "SELECT arg_max(user_id, last_date - first_date) FROM diets"
+        ).fetchall()
+        meals = connection.sql(
+            """SELECT slot, word, date_diff('month', date, max(date) OVER ()) < 4 AS is_recent
+            FROM meals JOIN meal_words USING (user_id, date, meal) WHERE user_id = ?""",
+            params=[user],
+        ).pl()
+    recent = meals.filter("is_recent")
+    assert len(recent) < len(meals)
+    for word, times in usual_meals(Home(demo_home).published(), user)["word", "times"].rows():
+        assert times == len(recent.filter(word=word))
+    dinners = len(recent.filter(slot="dinner"))
+    assert f"of your {dinners} recent dinners" in advisor.recommend(user, "dinner")["reason"][0]
 
 
 @pytest.mark.parametrize("held", [True, False])
-def test_foods_off_the_shelf_can_be_looked_up(home, stored, eaters, monkeypatch, held):
-    monkeypatch.setattr(index, "MOST_FOODS", 50)
-    monkeypatch.setattr(catalogue, "MOST_FOODS_HELD", 10**6 if held else 0)
+def test_foods_outside_the_index_can_be_looked_up(home, stored, eaters, monkeypatch, held):
+    monkeypatch.setattr(indexing, "MOST_FOODS", 50)
+    monkeypatch.setattr(lookup, "MOST_FOODS_HELD", 10**6 if held else 0)
     with open_session(GRAPH, Home(home)) as session:
         session.forced.add("advice_index")
-        shelf = session.build("advice_index").read("_shelf")
+        indexed = session.build("advice_index").read("_indexed_foods")
     small = Advisor(home)
     rices = stored["foods"].filter(pl.col("food_name").str.contains("(?i)white rice"))
-    rare = rices.filter(~pl.col("food_id").cast(str).is_in(shelf["food_id"].implode())).row(
+    rare = rices.filter(~pl.col("food_id").cast(str).is_in(indexed["food_id"].implode())).row(
         0, named=True
     )
     assert small.food(rare["food_id"])["food_name"][0] == rare["food_name"]

@@ -8,31 +8,31 @@ from scipy import sparse
 from diet2vec_assets.advice.copies import with_originals
 from diet2vec_assets.advice.evaluation import ease, recall
 from diet2vec_assets.advice.goals import parse_goal
-from diet2vec_assets.advice.names import Finder, with_terms
+from diet2vec_assets.advice.names import NameMatcher, with_terms
 from diet2vec_assets.advice.tastes import Tastes, daily_rates
 
 NAMES = ["Apple juice", "Apple, raw", "Pie, apple", "Hot dog", "Tomato catsup", "Cake", "Cola"]
 
 
 @pytest.fixture(scope="module")
-def finder():
-    return Finder(with_terms(pl.DataFrame({"food_name": NAMES, "people": 1})))
+def matcher():
+    return NameMatcher(with_terms(pl.DataFrame({"food_name": NAMES, "people": 1})))
 
 
 @pytest.mark.parametrize(
     ("typed", "meant"),
     [("apples", 1), ("aplpe pie", 2), ("hotdog", 3), ("ketchup", 4), ("coke", 6)],
 )
-def test_the_best_match_comes_first(finder, typed, meant):
-    assert finder.ranked(typed)["food_name"][0] == NAMES[meant]
+def test_the_best_match_comes_first(matcher, typed, meant):
+    assert matcher.ranked(typed)["food_name"][0] == NAMES[meant]
 
 
 @given(st.text(max_size=30))
-def test_any_text_can_be_searched_for(finder, text):
-    assert finder.ranked(text)["cover"].is_between(0, 1).all()
+def test_any_text_can_be_searched_for(matcher, text):
+    assert matcher.ranked(text)["cover"].is_between(0, 1).all()
 
 
-def test_brands_and_slips_make_copies_but_qualifiers_do_not():
+def test_brands_and_typos_make_copies_but_qualifiers_do_not():
     plain = [f"{letter * 3}food" for letter in "abcdefghijkl"]
     names = [*plain, *(f"{kind} {name}" for kind in ("Acme", "Light") for name in plain), "aaafod"]
     kinds = np.arange(len(names)) % len(plain)

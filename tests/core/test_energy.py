@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from diet2vec_assets.advice.portions import is_alcoholic
 from diet2vec_assets.foods import energy
+from diet2vec_assets.foods.contents import has_alcohol
 from diet2vec_assets.layout import RATIOS
 from diet2vec_assets.nutrition import Chart
 from diet2vec_assets.nutrition.targets import daily_targets
@@ -76,7 +76,7 @@ def test_advice_counts_stated_alcohol_but_not_a_trace():
         ("Kvass", 100, None, None, None, None, 1),
         ("Stew", 100, 120, 6, 6, 10, 0.2),
     )
-    assert rows.select(is_alcoholic()).to_series().to_list() == [True, True, False]
+    assert rows.select(has_alcohol("serving_g")).to_series().to_list() == [True, True, False]
 
 
 def test_a_charts_percents_add_up_with_fibre_and_with_wine():

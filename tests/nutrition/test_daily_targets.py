@@ -3,8 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.nutrition.choices import GOALS
-from diet2vec_assets.nutrition.targets import Person, daily_targets, shares
+from diet2vec_assets.nutrition.targets import GOALS, Person, daily_targets, shares
 
 MAN = Person("male", 30, 180, 80, "moderate")  # rests at 1780 kcal
 WOMAN = Person("female", 40, 165, 60, "sedentary")  # rests at 1270.25 kcal

@@ -86,7 +86,7 @@ def test_a_users_chart_stays_near_their_habits(demo_home):
     charts = (plan(calories=2000, days=2, user=who, home=demo_home) for who in (user, None))
     personal, general = (chart.items["food_id"].is_in(theirs).mean() for chart in charts)
     assert personal > max(0.6, general + 0.2)
-    with pytest.raises(Refusal, match="No diary has this user_id"):
+    with pytest.raises(Refusal, match="no such user"):
         plan(calories=2000, user="nobody", home=demo_home)
 
 
@@ -117,12 +117,13 @@ def test_names_stay_text_and_an_unknown_total_stays_unknown(week):
     assert page.count("≤ 2,300") == page.count("<td>unknown</td>") / 2 + 1 == 8
 
 
-def test_a_food_table_alone_gives_plain_meals(cli, tmp_path):
+def test_a_food_table_alone_gives_plain_meals(build, tmp_path):
     source = files("diet2vec_assets.sources.demo") / "catalogue.csv"
     foods = pl.read_csv(source.read_bytes(), comment_prefix="#", infer_schema_length=None)
     foods = foods.with_columns(food_id=pl.int_range(pl.len()).cast(pl.String).str.zfill(4))
     foods.write_parquet(tmp_path / "foods.parquet")
-    assert cli("run", tmp_path / "foods.parquet", "--home", tmp_path / "home").status == 0
+    build(tmp_path / "home", paths=[tmp_path / "foods.parquet"])
+    build(tmp_path / "home", "nutrient_groups")
     chart = plan(calories=2000, diet="vegan", days=3, home=tmp_path / "home")
     check_days(chart.to_dict(), 2000, (50, 30, 20))
     served = chart.items.join(foods.select("food_id", "origin"), on="food_id", how="left")
@@ -153,10 +154,10 @@ def small_diary(folder):
     users.with_columns(age=age).write_csv(folder / "users.csv")
 
 
-def test_what_is_private_unknown_or_for_children_is_left_out(cli, tmp_path):
+def test_what_is_private_unknown_or_for_children_is_left_out(build, tmp_path):
     (folder := tmp_path / "input").mkdir()
     small_diary(folder)
-    assert cli("run", folder, "--home", tmp_path / "home").status == 0
+    build(tmp_path / "home", paths=[folder])
 
     def dinners(ignore=("fiber",), **request):
         chart = plan(calories=2000, days=1, ignore=ignore, home=tmp_path / "home", **request)

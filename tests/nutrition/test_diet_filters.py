@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from diet2vec_assets.nutrition.edible import for_everyone
-from diet2vec_assets.nutrition.filters import suits
+from diet2vec_assets.foods.contents import animal_contents, has_alcohol, is_for_everyone, suits
+from diet2vec_assets.foods.portions import written
 
 DIETS = ("vegan", "vegetarian", "pescatarian")
 
@@ -77,7 +77,55 @@ def test_an_allergen_also_leaves_out_what_may_hide_it():
 def test_alcohol_baby_food_and_supplements_are_not_for_everyone():
     names = ["Root beer", "Red wine", "Pears, baby food", "Whey protein", "Baby spinach", "Gibson"]
     foods = pl.DataFrame({"food_name": names, "calories": [80.0] * 5 + [200.0]})
-    foods = foods.with_columns(fat_g=0.0, carbs_g=20.0, protein_g=0.0, alcohol_g=0.0)
+    foods = foods.with_columns(fat_g=0.0, carbs_g=20.0, protein_g=0.0, alcohol_g=0.0, grams=200.0)
     stated = foods.head(1).with_columns(food_name=pl.lit("Eggnog"), alcohol_g=2.0)
     foods = pl.concat([foods, stated])
-    assert foods.filter(for_everyone())["food_name"].to_list() == ["Root beer", "Baby spinach"]
+    assert foods.filter(is_for_everyone("grams"))["food_name"].to_list() == [
+        "Root beer",
+        "Baby spinach",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "cholesterol", "meat", "fish"),
+    [
+        ("Collards, cooked with butter", 5, False, False),
+        ("Graham crackers", None, False, False),
+        ("Veggie sausage", None, False, False),
+        ("Beans with lard", 5, True, None),
+        ("Cheeseburger", None, True, None),
+        ("Sausage", 0, None, None),
+        ("Vegetable soup", 0, None, None),
+        ("Baked salmon", 60, False, True),
+        ("Monkfish", 30, None, True),
+    ],
+)
+def test_meat_and_fish_are_named_absent_or_in_doubt(name, cholesterol, meat, fish):
+    foods = pl.DataFrame({"food_name": name, "calories": 150.0})
+    foods = foods.with_columns(cholesterol_mg=pl.lit(cholesterol, pl.Float64))
+    assert animal_contents(foods).row(0) == (meat, fish)
+    assert suits(foods, "vegetarian").item() == (meat is fish is False)
+
+
+@pytest.mark.parametrize(
+    ("name", "calories", "carbs", "verdict"),
+    [
+        ("Red wine", 125, 4, True),
+        ("Red wine", None, None, None),
+        ("Rum cake", 120, 30, None),
+        ("Whiskey and ginger ale", 120, 30, None),
+        ("House special", 200, 10, None),
+        ("Ginger ale", 120, 30, False),
+        ("Toast", None, None, False),
+    ],
+)
+def test_alcohol_is_certain_absent_or_in_doubt(name, calories, carbs, verdict):
+    figures = {"calories": calories, "carbs_g": carbs, "fat_g": 0, "protein_g": 0, "grams": 150}
+    foods = pl.DataFrame(figures | {"alcohol_g": None}).cast(pl.Float64)
+    assert foods.with_columns(food_name=pl.lit(name)).select(has_alcohol("grams")).item() is verdict
+
+
+def test_a_portion_is_written_as_a_weight_or_else_in_servings():
+    portions = [(1234.4, 2), (0.25, 1), (None, 1), (0, 1.3333), (None, None)]
+    texts = ["1,234 g", "0.25 g", "1 serving", "1.33 servings", "as logged"]
+    assert [written(*portion) for portion in portions] == texts

@@ -40,10 +40,10 @@ def table():
 
 
 @pytest.fixture(scope="module")
-def foods_home(cli, table, tmp_path_factory):
+def foods_home(build, table, tmp_path_factory):
     folder = tmp_path_factory.mktemp("groups")
     table.write_parquet(folder / "foods.parquet")
-    assert cli("run", folder / "foods.parquet", "--home", folder / "home").status == 0
+    build(folder / "home", paths=[folder / "foods.parquet"])
     return folder / "home"
 
 
@@ -72,12 +72,12 @@ def test_the_curves_are_kept_and_the_best_silhouette_is_chosen(cli, foods_home):
     assert cli("groups", "--curves", "--json", "--home", foods_home).json == curves.to_dicts()
 
 
-def test_a_blank_is_unknown_unless_the_setting_says_zero(cli, foods_home, tmp_path):
+def test_a_blank_is_unknown_unless_the_setting_says_zero(build, foods_home, tmp_path):
     found = group_names(foods_home)
     assert (found["no fat given"], found["water"]) == (None, None)
     assert found["no fibre given"] == "high protein"
     home = shutil.copytree(foods_home, tmp_path / "home")
-    assert cli("run", "--missing-nutrients", "zero", "--home", home).status == 0
+    build(home, missing_nutrients="zero")
     assert group_names(home)["no fat given"] == "high carb"
 
 

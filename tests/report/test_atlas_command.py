@@ -205,7 +205,8 @@ def test_a_persons_page_is_right_and_prints_on_one_sheet(visit, module_home, tmp
         JOIN diets USING (user_id) ORDER BY days DESC, user_id LIMIT 1"""
     [(user, pattern)] = sql(module_home, query)
     query = """SELECT name, count(*) FROM meal_words JOIN meal_word_profiles USING (word)
-        WHERE user_id = ? GROUP BY 1 ORDER BY 2 DESC LIMIT 1"""
+        JOIN diets USING (user_id) WHERE user_id = ? AND date_diff('month', date, last_date) < 4
+        GROUP BY 1 ORDER BY 2 DESC LIMIT 1"""
     [(meal, times)] = sql(module_home, query, user)
     file = write_person_page(user, module_home, out=tmp_path / "page.html")
     assert set(re.findall(r"demo-\d+", file.read_text("utf-8"))) == {user}
