@@ -34,4 +34,5 @@ def write_for_each_food(step: Step, table: str, rows: pl.DataFrame) -> None:
     """Store a table with one row a food: its `food_id`, and what `rows` has for its NUMBER."""
     for shard in step["foods"].shards["foods"]:
         ids = step["foods"].read("foods", shard, ["food_id", NUMBER])
-        step.draft.write(table, ids.join(rows, on=NUMBER, how="left", maintain_order="left"), shard)
+        joined = ids.join(rows, on=NUMBER, how="left", maintain_order="left")
+        step.draft.write(table, joined.select("food_id", *rows.columns), shard)
