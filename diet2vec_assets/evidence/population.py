@@ -8,12 +8,20 @@ from diet2vec_assets.evidence.survey import ESTIMATE, Survey
 from diet2vec_assets.evidence.traits import LEAST_GROUP, Trait
 from diet2vec_assets.layout import RATIOS, STORED_NUTRIENTS
 from diet2vec_assets.stages.asset import Step, asset
-from diet2vec_assets.store.builds import Report
+from diet2vec_assets.store.builds import Facts, Report
 
 FIGURES = tuple(ESTIMATE.values())
 INTAKE = (*RATIOS, *STORED_NUTRIENTS)
 EVERYONE = 0  # stands for all words together; their ids start at 1
 NO_TEXT = pl.lit(None, pl.String)
+
+
+class PrevalenceFacts(Facts):
+    design: list[str]  # whichever of weight, stratum and psu the estimates use
+    people: int
+    strata: int
+    units: int
+    lonely_strata: int  # those with one sampling unit
 
 
 @asset(
@@ -50,11 +58,9 @@ def diet_prevalence(step: Step) -> Report:
     step.draft.write(
         "diet_characteristics", _named(_characteristics(survey, word, traits, intake), names)
     )
-    step.draft.stored_facts |= {
-        "design": design.columns[1:],
-        "people": word.count(),
-        **survey.counts(),
-    }
+    step.draft.set_facts(
+        PrevalenceFacts(design=design.columns[1:], people=word.count(), **survey.counts())
+    )
     overall = prevalence.filter(pl.col("variable").is_null()).drop("variable", "level", "name")
     return Report({"people": word.count(), "variables": len(traits)}, overall.head(20).to_dicts())
 

@@ -1,6 +1,16 @@
-"""Sentences."""
+"""Results in words."""
 
 from collections.abc import Sequence
+
+from diet2vec_assets.store.builds import Facts
+
+
+class Finding(Facts):
+    """What one test of the diet words found."""
+
+    people: int
+    verdict: str  # in a few words
+    finding: str  # in a few sentences
 
 
 def listed(items: Sequence[str]) -> str:

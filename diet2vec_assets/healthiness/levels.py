@@ -19,12 +19,16 @@ from diet2vec_assets.healthiness.vectors.words import Floats
 from diet2vec_assets.stages.asset import Step, asset
 from diet2vec_assets.stages.food_words import times_logged
 from diet2vec_assets.stages.foods import NUMBER
-from diet2vec_assets.store.builds import Build, Report
+from diet2vec_assets.store.builds import Build, Facts, Report
 
 MOST_SCORED = 20_000  # encoding a name takes milliseconds, and there may be millions
 FIRST_OF_EACH_WORD = 3
 SCORES = ("perceived", "nutrient_score")
 STAND_INS = "_food_scores"
+
+
+class ScoreFacts(Facts):
+    source: str  # of the ratings. It may name the user's file
 
 
 @asset(
@@ -80,7 +84,7 @@ def food_healthiness(step: Step) -> Report:
     halos = find_halos(shown)
     step.draft.write("food_healthiness", shown)
     step.draft.write("health_halos", halos)
-    step.draft.stored_facts["source"] = scorer.source
+    step.draft.set_facts(ScoreFacts(source=scorer.source))
     return Report(
         figures={"foods_with_perceived_scores": scored["perceived"].count(), "halos": len(halos)},
         preview=halos.select("food_name", *SCORES).head(10).to_dicts(),
