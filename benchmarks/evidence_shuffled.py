@@ -11,6 +11,7 @@ from pathlib import Path
 import polars as pl
 
 from diet2vec_assets import run
+from diet2vec_assets.evidence.assets import Finding
 from diet2vec_assets.layout import MEAL_KEY
 from diet2vec_assets.store.home import Home
 
@@ -39,7 +40,7 @@ def main():
     run(options.scratch / "home", {"paths": [str(folder)]})
     build = run(options.scratch / "home", select="diet_word_counts").builds["diet_word_counts"]
     print(build.read("diet_word_counts").select("words", "^.*borderline$", "separated").rows())
-    print(build.stored_facts["finding"])
+    print(Finding.of(build).finding)
 
 
 if __name__ == "__main__":

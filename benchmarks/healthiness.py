@@ -2,22 +2,23 @@
 
     python benchmarks/healthiness.py RATINGS.csv [--vectors-path PATH]
 
-The file has one row a food: food_name, rating, n_raters, and any nutrients per 100 g.
+The file has one row a food: food_name, rating, n_raters, and any nutrients per 100 g. A food is
+"in the starter set" if its name, singular or plural, is. The figures for the others come first.
 """
 
 import argparse
 import re
-import time
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+from scipy.stats import pearsonr
 
 from diet2vec_assets.healthiness import ridge
-from diet2vec_assets.healthiness.perception import likeness, starter_ratings, train_starter
+from diet2vec_assets.healthiness.perception import rbf_kernel, starter_ratings, train_starter
 from diet2vec_assets.healthiness.ratings import prepare
 from diet2vec_assets.healthiness.ratings_file import read_ratings
-from diet2vec_assets.healthiness.study import analyses, fit, models
+from diet2vec_assets.healthiness.study import fit, models
 from diet2vec_assets.healthiness.vectors import load_vectors
 from diet2vec_assets.healthiness.vectors.words import vocabulary_of, words_of
 from diet2vec_assets.settings import Settings
@@ -28,6 +29,37 @@ def stem(name):
     return " ".join(re.sub(r"(ies|es|s|y|ie|e)$", "", word) for word in words_of(name))
 
 
+def is_among(foods, others):
+    stems = set(map(stem, others["food_name"]))
+    return pl.Series([stem(name) in stems for name in foods["food_name"]])
+
+
+def print_correlation(label, vectors, starter, foods):
+    rows = vectors.embed(foods["food_name"].to_list(), vocabulary_of(starter["food_name"]))
+    scores = train_starter(vectors, starter).predict(rows)
+    # A name with no known word must not drop out of the test unseen.
+    filled = np.nan_to_num(scores, nan=starter["rating"].mean())
+    found = pearsonr(filled, foods["rating"].to_numpy())
+    low, high = found.confidence_interval()
+    counts = f"{len(foods)} foods, {np.isnan(scores).sum()} of them unscored and put at the mean"
+    print(f"  {label}: r {found.statistic:.3f} [{low:.2f}, {high:.2f}] ({counts})")
+
+
+def predictions(vectors, ratings, starter):
+    scores = None if starter is None else train_starter(vectors, starter).predict(ratings.vectors)
+    foods = models.Sample(ratings.foods, ratings.vectors, scores, np.zeros(len(ratings.foods)))
+    return pl.concat(models.three_models(foods.rated(ratings.means)))
+
+
+def print_fits(label, rows):
+    print(f"The three-model study, {label}")
+    fits = fit.fits(rows.with_columns(pl.lit("").alias(name) for name in fit.OUTCOME))
+    for row in fits.iter_rows(named=True):
+        print(
+            "  {model:10}{method:19}{n:4}  r2 {r2:.3f} [{r2_low:.2f}, {r2_high:.2f}]".format(**row)
+        )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ratings", type=Path)
@@ -36,43 +68,31 @@ def main():
     options = parser.parse_args()
     vectors = load_vectors(Settings(vectors_path=options.vectors_path))
     ratings = prepare(read_ratings(options.ratings), vectors)
-    everything = pl.read_csv(options.ratings)
-    familiar = everything.filter(pl.col("n_raters") >= options.fewest_raters)
-    whole = starter_ratings()
+    everything, whole = pl.read_csv(options.ratings), starter_ratings()
+    is_familiar = pl.col("n_raters") >= options.fewest_raters
+    outside, familiar = (
+        everything.filter(~is_among(everything, whole)),
+        everything.filter(is_familiar),
+    )
 
-    def without(foods):
-        stems = set(map(stem, foods["food_name"]))
-        return whole.filter(pl.Series([stem(name) not in stems for name in whole["food_name"]]))
-
-    print("The starter model against people's ratings of the familiar foods")
-    for label, rated in {"whole": whole, "without their names": without(familiar)}.items():
-        starter = train_starter(vectors, rated)
-        rows = vectors.embed(familiar["food_name"].to_list(), vocabulary_of(rated["food_name"]))
-        scores = starter.predict(rows)
-        known = ~np.isnan(scores)
-        r = np.corrcoef(scores[known], familiar["rating"].to_numpy()[known])[0, 1]
-        # A name that lost its only known word must not drop out of the test unseen.
-        filled = np.where(known, scores, rated["rating"].mean())
-        r_of_all = np.corrcoef(filled, familiar["rating"])[0, 1]
-        print(f"  {label} ({len(rated)} foods): r {r:.3f} on the {known.sum()} that it scores,")
-        print(f"    {r_of_all:.3f} on all {len(known)} with the mean for the rest")
+    print("The starter model against people's ratings")
+    print_correlation("foods outside the starter set", vectors, whole, outside)
+    print_correlation("the familiar ones of those", vectors, whole, outside.filter(is_familiar))
+    without = whole.filter(~is_among(whole, familiar))
+    print_correlation("familiar foods, taken out of the set", vectors, without, familiar)
+    print_correlation("familiar foods, left in it", vectors, whole, familiar)
 
     rows = vectors.embed(whole["food_name"].to_list(), vocabulary_of(whole["food_name"]))
     labels = whole["rating"].to_numpy().astype(float)
-    r = np.corrcoef(ridge.leave_one_out([likeness(rows, rows)], labels), labels)[0, 1]
+    r = np.corrcoef(ridge.leave_one_out([rbf_kernel(rows, rows)], labels), labels)[0, 1]
     print(f"Leave-one-out on the starter set's own labels: r {r:.3f}")
 
-    for label, rated in {"whole": whole, "without any rated name": without(everything)}.items():
-        opinion = train_starter(vectors, rated).predict(ratings.vectors)
-        started, cpu = time.perf_counter(), time.process_time()
-        sample = analyses.sample_of(ratings, opinion, ratings.means)
-        rows = pl.concat(models.three_models(sample))
-        fits = fit.fits(rows.with_columns(pl.lit("").alias(name) for name in fit.OUTCOME))
-        seconds = f"{time.perf_counter() - started:.2f} s, {time.process_time() - cpu:.2f} s of CPU"
-        print(f"The three-model study ({seconds}); starter set {label}")
-        for row in fits.iter_rows(named=True):
-            line = "  {model:10}{method:9}{n:4}  r2 {r2:.3f} [{r2_low:.2f}, {r2_high:.2f}]"
-            print(line.format(**row))
+    print_fits("unprimed", predictions(vectors, ratings, None))
+    without = whole.filter(~is_among(whole, everything))
+    print_fits("primed without any rated name", predictions(vectors, ratings, without))
+    primed = predictions(vectors, ratings, whole)
+    print_fits("primed, for the foods outside the set", primed.filter(~is_among(primed, whole)))
+    print_fits("primed", primed)
 
 
 if __name__ == "__main__":

@@ -1,16 +1,14 @@
 import argparse
 import shutil
 import textwrap
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import polars as pl
+
+import diet2vec_assets as diet2vec
 from diet2vec_assets.cli.flags import add_settings, setting_changes
 from diet2vec_assets.cli.output import command, print_json, print_table, printable
 from diet2vec_assets.settings.evidence import EvidenceSettings
-
-if TYPE_CHECKING:
-    import polars as pl
-
-    from diet2vec_assets.evidence.api import Evidence
 
 PERSONAL = ("usual_clusters",)  # one row a person, which belongs in an export
 
@@ -25,9 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    from diet2vec_assets.evidence.api import evidence
-
-    found = evidence(options.home, **setting_changes(options))
+    found = diet2vec.diet_evidence(options.home, **setting_changes(options))
     tables = found.by(options.by) if options.by else found.tables
     if options.json:
         result: dict[str, Any] = {n: t.to_dicts() for n, t in tables.items() if n not in PERSONAL}
@@ -42,7 +38,7 @@ def main(options: argparse.Namespace) -> None:
         print(f"`{command('export results --format csv', options.home)}` writes every table.")
 
 
-def _section(title: str, text: str = "", table: "pl.DataFrame | None" = None) -> None:
+def _section(title: str, text: str = "", table: pl.DataFrame | None = None) -> None:
     print(f"\n{printable(title)}")
     if text:
         width = min(shutil.get_terminal_size().columns, 100)
@@ -52,9 +48,8 @@ def _section(title: str, text: str = "", table: "pl.DataFrame | None" = None) ->
         print_table(table.to_dicts(), "  ")
 
 
-def _interval(estimate: str, *, percent: bool) -> "pl.Expr":
+def _interval(estimate: str, *, percent: bool) -> pl.Expr:
     """Such as 12.3 (10.1 to 14.8)."""
-    import polars as pl
 
     def shown(name: str) -> pl.Expr:
         return (100 * pl.col(name)).round(1) if percent else pl.col(name).round_sig_figs(3)
@@ -63,9 +58,7 @@ def _interval(estimate: str, *, percent: bool) -> "pl.Expr":
     return pl.coalesce(whole, shown(estimate).cast(pl.String))
 
 
-def _print_all(found: "Evidence") -> None:
-    import polars as pl
-
+def _print_all(found: "diet2vec.Evidence") -> None:
     def mark(column: str) -> pl.Expr:
         return pl.when(column).then(pl.lit(column))
 
@@ -76,53 +69,31 @@ def _print_all(found: "Evidence") -> None:
     marks = pl.concat_str(
         map(mark, ("current", "separated", "suggested")), separator=", ", ignore_nulls=True
     )
-    sections: dict[str, tuple[str, str, list[Any]]] = {
-        "flow": ("Who and what was analysed", "", ["unit", "description", "excluded", "remaining"]),
-        "diet_word_counts": (
-            "Are there clusters, and how many?",
-            "structure",
-            [
-                "words",
-                "variance_explained",
-                *map(beside_reference, ("silhouette", "borderline")),
-                "jaccard",
-                marks.alias("note"),
-            ],
-        ),
-        "diet_stability": (
-            "Is each word stable?",
-            "stability",
-            ["word", "name", "size", "jaccard", "verdict", "borderline"],
-        ),
-        "method_comparison": (
-            "Diet words against the usual method",
-            "comparison",
-            ["criterion", "diet_words", "^kmeans.*$", "winner"],
-        ),
-        "diet_prevalence": (
-            "How common is each word?",
-            "",
-            ["word", "name", "people", _interval("prevalence", percent=True).alias("% (95% CI)")],
-        ),
-    }
     findings = dict(found["findings"].select("topic", "text").iter_rows())
-    for name, (title, topic, columns) in sections.items():
+
+    def show(name: str, title: str, *columns: Any, topic: str = "") -> None:
         if name in found.skipped:
             _section(title, f"Skipped. {found.skipped[name]}")
-            continue
+            return
         table = found[name]
         table = table.filter(pl.col("variable").is_null()) if "variable" in table else table
-        _section(
-            title,
-            findings.get(topic, ""),
-            table.select(columns).with_columns(pl.selectors.float().round(3)),
-        )
+        table = table.select(columns).with_columns(pl.selectors.float().round(3))
+        _section(title, findings.get(topic, ""), table)
+
+    show("flow", "Who and what was analysed", "unit", "description", "excluded", "remaining")
+    measures = map(beside_reference, ("silhouette", "borderline"))
+    counts = ("words", "variance_explained", *measures, "jaccard", marks.alias("note"))
+    show("diet_word_counts", "Are there clusters, and how many?", *counts, topic="structure")
+    stability = ("word", "name", "size", "jaccard", "verdict", "borderline")
+    show("diet_stability", "Is each word stable?", *stability, topic="stability")
+    scores = ("criterion", "diet_words", "^kmeans.*$", "winner")
+    show("method_comparison", "Diet words against the usual method", *scores, topic="comparison")
+    share = _interval("prevalence", percent=True).alias("% (95% CI)")
+    show("diet_prevalence", "How common is each word?", "word", "name", "people", share)
     _section("Methods", found.methods)
 
 
-def _print_by(column: str, tables: "dict[str, pl.DataFrame]") -> None:
-    import polars as pl
-
+def _print_by(column: str, tables: dict[str, pl.DataFrame]) -> None:
     def spread(table: pl.DataFrame, heading: pl.Expr, cell: pl.Expr) -> pl.DataFrame:
         # The trailing space keeps a level called "name" apart from the column.
         cells = table.select(

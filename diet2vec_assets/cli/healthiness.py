@@ -1,17 +1,17 @@
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import polars as pl
+
+import diet2vec_assets as diet2vec
 from diet2vec_assets.cli.flags import add_settings, setting_changes
-from diet2vec_assets.cli.output import print_json, print_table
+from diet2vec_assets.cli.output import print_json, print_table, printable
 from diet2vec_assets.errors import Refusal
+from diet2vec_assets.healthiness.perception import STARTER_SOURCE
 from diet2vec_assets.layout import LEVELS
 from diet2vec_assets.settings import Settings
-
-if TYPE_CHECKING:
-    import polars as pl
-
-    from diet2vec_assets.healthiness.api import Study
+from diet2vec_assets.store import outputs
 
 HALOS_SHOWN = 30
 
@@ -32,7 +32,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME_OR_PATH",
         help="a Hugging Face or gensim name, a vector file, a spaCy or ONNX folder, or auto",
     )
-    add_settings(parser, "ratings", "ratings_scale", "ratings_decimal", "trust_pickle")
+    add_settings(
+        parser, "ratings", "ratings_scale", "ratings_decimal", "prime_study", "trust_pickle"
+    )
 
 
 def _changes(options: argparse.Namespace) -> dict[str, Any]:
@@ -51,9 +53,6 @@ def _changes(options: argparse.Namespace) -> dict[str, Any]:
 
 
 def main(options: argparse.Namespace) -> None:
-    from diet2vec_assets.healthiness import api
-    from diet2vec_assets.store import outputs
-
     if bool(options.names) == bool(options.level or options.halos or options.study):
         raise Refusal("Give food names, or else one of --level, --halos and --study.")
     if (options.group or options.condition) and not options.names:
@@ -64,16 +63,16 @@ def main(options: argparse.Namespace) -> None:
         outputs.check_folder(options.out, outputs.STUDY)
     home, changes = options.home, _changes(options)
     if options.study:
-        _show_study(api.healthiness_study(home, settings=changes), options)
+        _show_study(diet2vec.healthiness_study(home, **changes), options)
         return
     if options.names:
-        rows = api.perceived_healthiness(
-            options.names, home, group=options.group, condition=options.condition, settings=changes
+        rows = diet2vec.perceived_healthiness(
+            options.names, home, group=options.group, condition=options.condition, **changes
         )
     elif options.level:
-        rows = api.word_healthiness(options.level, home, settings=changes)
+        rows = diet2vec.word_healthiness(options.level, home, **changes)
     else:
-        rows = api.health_halos(home, settings=changes)
+        rows = diet2vec.health_halos(home, **changes)
     if options.json:
         print_json(rows.to_dicts())
     elif options.halos:
@@ -82,15 +81,13 @@ def main(options: argparse.Namespace) -> None:
         _print_scores(rows)
 
 
-def _show_study(study: "Study", options: argparse.Namespace) -> None:
-    import polars as pl
-
+def _show_study(study: "diet2vec.Study", options: argparse.Namespace) -> None:
     if options.out:
         study.save(options.out)
     fits = study.tables["perceived_fits"]
     if options.json:
         tables = {name: table.to_dicts() for name, table in study.tables.items()}
-        print_json({"counts": study.counts, **tables})
+        print_json({"counts": study.counts, "primed": study.primed, **tables})
         return
     constant = [name for name in ("group", "condition", "outcome") if fits[name].n_unique() == 1]
     shown = fits.drop(*constant, "r2_of_category_means").with_columns(pl.col("^r2.*$").round(2))
@@ -98,7 +95,11 @@ def _show_study(study: "Study", options: argparse.Namespace) -> None:
     print_table(shown.to_dicts())
     counts = (f"{name.replace('_', ' ')}: {count:,}" for name, count in study.counts.items())
     print(f"\n{'; '.join(counts)}.")
-    print("The diet2vec models of vectors are primed by the starter set, which is model-labelled.")
+    print(
+        "The diet2vec models of vectors are primed by the starter set, which is model-labelled."
+        if study.primed
+        else "The study is unprimed: it uses nothing of the model-labelled starter set."
+    )
     print(
         f"Wrote the tables and plots to {options.out}."
         if options.out
@@ -106,7 +107,7 @@ def _show_study(study: "Study", options: argparse.Namespace) -> None:
     )
 
 
-def _print_halos(rows: "pl.DataFrame") -> None:
+def _print_halos(rows: pl.DataFrame) -> None:
     if rows.is_empty():
         print("No food with known nutrients is perceived as much healthier than they suggest.")
         return
@@ -116,10 +117,7 @@ def _print_halos(rows: "pl.DataFrame") -> None:
         print(f"These are the first {HALOS_SHOWN} of {len(rows):,}. --json lists them all.")
 
 
-def _print_scores(rows: "pl.DataFrame") -> None:
-    from diet2vec_assets.cli.output import printable
-    from diet2vec_assets.healthiness.perception import STARTER_SOURCE
-
+def _print_scores(rows: pl.DataFrame) -> None:
     source = rows["ratings_source"][0]
     print_table(rows.drop("ratings_source").to_dicts())
     scale = "from 0 to 100" if source == STARTER_SOURCE else "on your ratings' scale"

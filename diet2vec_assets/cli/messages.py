@@ -3,6 +3,7 @@ import shlex
 import sys
 import textwrap
 
+import diet2vec_assets as diet2vec
 from diet2vec_assets.cli.flags import add_settings, setting_changes
 from diet2vec_assets.cli.output import command, print_json, printable
 from diet2vec_assets.outcomes.templates import RISKS
@@ -22,17 +23,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    from diet2vec_assets.outcomes import api
-
     if path := options.write_templates:
-        api.write_templates(path)
+        diet2vec.write_templates(path)
         use = command(f"messages --message-templates {shlex.quote(path)}", options.home)
         if options.json:
             print_json({"written": path})
         else:
             print(printable(f"Edit {path}, then use it with: {use}"))
         return
-    rows = api.support_messages(
+    rows = diet2vec.support_messages(
         options.home,
         options.users,
         risk=options.risk,
@@ -42,7 +41,7 @@ def main(options: argparse.Namespace) -> None:
     if options.examples:
         rows = rows.unique(["diet_word", "risk"], keep="first", maintain_order=True)
         rows = rows.sort("diet_word", nulls_last=True, maintain_order=True)
-    if reason := api.why_no_churn_risk(options.home):
+    if reason := diet2vec.why_no_churn_risk(options.home):
         print(f"Churn risk is unknown. {reason}", file=sys.stderr)
     if options.json:
         print_json(rows.to_dicts())

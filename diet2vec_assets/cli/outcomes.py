@@ -1,8 +1,12 @@
 import argparse
 from typing import Any
 
+import diet2vec_assets as diet2vec
 from diet2vec_assets.cli.flags import add_settings, setting_changes
 from diet2vec_assets.cli.output import command, print_json, print_table, printable
+from diet2vec_assets.diary.origin import is_simulated
+from diet2vec_assets.outcomes.scoring import ESTIMATES
+from diet2vec_assets.store.home import Home
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,13 +29,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    from diet2vec_assets.outcomes import api
-
     settings = setting_changes(options)
     if options.columns:
         settings["outcome_columns"] = options.columns
-    read = api.outcome_predictions if options.predictions else api.outcome_scores
-    read = api.outcome_forecasts if options.forecasts else read
+    read = diet2vec.outcome_predictions if options.predictions else diet2vec.outcome_scores
+    read = diet2vec.outcome_forecasts if options.forecasts else read
     rows = read(options.home, **settings).to_dicts()
     if options.json:
         print_json(rows)
@@ -47,10 +49,6 @@ def _with_interval(row: dict[str, Any], name: str) -> str:
 
 
 def _print_scores(rows: list[dict[str, Any]], home: str) -> None:
-    from diet2vec_assets.outcomes.results import ESTIMATES
-    from diet2vec_assets.store.home import Home
-
-    settings = Home(home).state().settings
     for row in rows:
         print(printable(f"{row['outcome']}: {row['verdict']}"))
         if not row["skipped"]:
@@ -63,7 +61,7 @@ def _print_scores(rows: list[dict[str, Any]], home: str) -> None:
         print()
     if all(row["skipped"] for row in rows):
         print(f"To predict a column of the users table: {command('outcomes COLUMN', home)}")
-    elif covariates := settings.get("outcome_covariates"):
+    elif covariates := Home(home).settings().outcome_covariates:
         print(printable(f"The baseline also knows: {', '.join(covariates)}."))
-    if not settings.get("paths"):
+    if is_simulated(Home(home).published()):
         print("This is the demo: the diaries are simulated, and the effects planted.")

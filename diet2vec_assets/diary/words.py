@@ -7,7 +7,7 @@ import polars as pl
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.layout import LEVELS
 from diet2vec_assets.stages.asset import Step
-from diet2vec_assets.store.builds import Report
+from diet2vec_assets.store.builds import Builds, Report
 from diet2vec_assets.store.home import Home, HomePath
 
 
@@ -24,6 +24,13 @@ def words(level: str, *, home: HomePath = None) -> pl.DataFrame:
     return profiles.sort(use, "size", descending=True, maintain_order=True)
 
 
+def described(builds: Builds, level: str, word: str, by: str | pl.Expr = "name") -> pl.Expr:
+    """For a column of words, their names, or something else from their profiles."""
+    profiles = builds[f"{level}_words"].scan(f"{level}_word_profiles")
+    words, values = profiles.select("word", by).collect()
+    return pl.col(word).replace_strict(words, values, default=None, return_dtype=values.dtype)
+
+
 def renaming(**levels: str) -> Callable[[Step], Report]:
     """An asset's `relabel`, for tables with a `word` and its `name`: give each table's level.
 
@@ -34,9 +41,7 @@ def renaming(**levels: str) -> Callable[[Step], Report]:
         previous = step.draft.previous
         assert previous is not None
         for table in levels.keys() & previous.shards:
-            level = levels[table]
-            names = step[f"{level}_words"].read(f"{level}_word_profiles", columns=["word", "name"])
-            name = pl.col("word").replace_strict(*names, default=None, return_dtype=pl.String)
+            name = described(step.inputs, levels[table], "word")
             step.draft.write(table, previous.read(table).with_columns(name=name))
         return previous.report
 

@@ -49,7 +49,7 @@ class Evidence:
         return dict(self["findings"].select("topic", "verdict").iter_rows())
 
 
-def evidence(home: HomePath = None, **settings: Any) -> Evidence:
+def diet_evidence(home: HomePath = None, **settings: Any) -> Evidence:
     """Build what is missing or stale, and read it. The home remembers any `settings` given."""
     names = [asset.name for asset in ASSETS]
     builds = ensure(Home(home), ASSETS, *names, changes=settings)
@@ -65,5 +65,5 @@ def evidence(home: HomePath = None, **settings: Any) -> Evidence:
     )
 
 
-# At the top of the package, `evidence` is this folder.
-diet_evidence = evidence
+# Its name in this module. At the top of the package, `evidence` is this folder.
+evidence = diet_evidence

@@ -1,6 +1,6 @@
 """This feature's assets, in an order in which they can be built."""
 
-from diet2vec_assets.evidence.contest import method_comparison
+from diet2vec_assets.evidence.comparison import method_comparison
 from diet2vec_assets.evidence.flow import flow
 from diet2vec_assets.evidence.methods import methods
 from diet2vec_assets.evidence.population import PrevalenceFacts, diet_prevalence

@@ -5,15 +5,14 @@ from pathlib import Path
 
 import polars as pl
 
+from diet2vec_assets.diary.foods import anonymous
+from diet2vec_assets.diary.totals import FOOD, Diaries, food_numbers, over_diaries
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.settings import Settings
 from diet2vec_assets.sources.columns import recognise, simplified
 from diet2vec_assets.sources.files import open_sheets
 from diet2vec_assets.sources.text import tidy
 from diet2vec_assets.stages.asset import Step
-from diet2vec_assets.stages.eaten import eaten
-from diet2vec_assets.stages.foods import NUMBER
-from diet2vec_assets.stages.shards import bucket_of
 
 MOST_GROUPS = 300
 UNGROUPED = "(no group)"
@@ -44,9 +43,8 @@ def read_groups(path: Path, settings: Settings) -> pl.DataFrame:
 
 def groups_of_foods(step: Step) -> pl.DataFrame:
     """The number and `category` of each food that has one."""
-    foods = step["foods"].scan("foods")
     if not step.settings.food_groups:
-        return foods.select(NUMBER, "category").drop_nulls().collect()
+        return anonymous(step.inputs).select(FOOD, "category").drop_nulls().collect()
     path = step.context.home / step.settings.food_groups
     listed = read_groups(path, step.settings)
     key = listed.columns[0]
@@ -54,7 +52,7 @@ def groups_of_foods(step: Step) -> pl.DataFrame:
     listed = listed.with_columns(match).unique()
     if (twice := listed.filter(pl.col(key).is_duplicated())).height:
         raise Refusal("A food is in two groups.", f"{path}, {key} {twice[key].min()!s}")
-    groups = foods.select(NUMBER, match).join(listed.lazy(), on=key).drop(key).collect()
+    groups = food_numbers(step.inputs, listed, match).drop(key)
     if groups.is_empty():
         raise Refusal(f"No {key} in the table of food groups is one of this home's.", str(path))
     return groups
@@ -65,21 +63,15 @@ def energy_by_group(step: Step, groups: pl.DataFrame, user_ids: pl.Series) -> pl
     largest = groups["category"].value_counts().top_k(MOST_GROUPS, by=["count", "category"])
     named = pl.Enum(sorted({*largest["category"], UNGROUPED}))
     groups = groups.cast({"category": named}, strict=False)
-    buckets = sorted({*map(bucket_of, step["entries"].shards["entries"])})
-    return pl.concat(step.each(partial(_of_bucket, groups, user_ids), buckets))
+    return pl.concat(over_diaries(step, partial(_sum_energy, user_ids), groups))
 
 
-def _of_bucket(groups: pl.DataFrame, user_ids: pl.Series, step: Step, bucket: str) -> pl.DataFrame:
-    entries = step["entries"]
+def _sum_energy(user_ids: pl.Series, diaries: Diaries) -> pl.DataFrame:
     total: list[pl.DataFrame] = []
-    for shard in entries.shards["entries"]:
-        if bucket_of(shard) == bucket:
-            rows = (
-                eaten(entries, step["foods"], shard, step.settings.meal_gap_minutes)
-                .select("user_id", NUMBER, pl.col("calories").cast(pl.Float64))
-                .filter(pl.col("calories") > 0, pl.col("user_id").is_in(user_ids.implode()))
-                .join(groups, on=NUMBER, how="left")
-                .select("user_id", pl.col("category").fill_null(UNGROUPED), "calories")
-            )
-            total = [pl.concat([*total, rows]).group_by("user_id", "category").sum()]
+    for entries in diaries.entries("calories"):
+        rows = entries.filter(pl.col("calories") > 0, pl.col("user_id").is_in(user_ids.implode()))
+        rows = rows.cast({"calories": pl.Float64}).with_columns(
+            pl.col("category").fill_null(UNGROUPED)
+        )
+        total = [pl.concat([*total, rows], how="diagonal").group_by("user_id", "category").sum()]
     return total[0]

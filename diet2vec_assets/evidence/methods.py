@@ -1,15 +1,11 @@
 """The findings in words, and a methods paragraph whose every number comes from the run."""
 
-from collections.abc import Mapping
-from importlib.metadata import version
-from typing import Any
-
 import polars as pl
 
 from diet2vec_assets.diary.origin import is_simulated
-from diet2vec_assets.evidence import judging, stability, structure
-from diet2vec_assets.evidence.derivation import describe_hierarchy
-from diet2vec_assets.evidence.prose import listed
+from diet2vec_assets.evidence.hierarchy_methods import describe_hierarchy
+from diet2vec_assets.evidence.population import PrevalenceFacts
+from diet2vec_assets.evidence.prose import Finding, listed
 from diet2vec_assets.stages.asset import Step, asset
 from diet2vec_assets.store.builds import Report
 
@@ -17,11 +13,6 @@ TOPICS = {
     "structure": "diet_word_counts",
     "stability": "diet_stability",
     "comparison": "method_comparison",
-}
-DESIGN_WORDS = {
-    "weight": "survey weights",
-    "stratum": "{strata:,} strata",
-    "psu": "{units:,} primary sampling units",
 }
 
 
@@ -36,21 +27,17 @@ DESIGN_WORDS = {
 )
 def methods(step: Step) -> Report:
     """A methods paragraph filled from this run. `findings` has one row a question answered."""
-    facts = {
-        topic: step[name].stored_facts for topic, name in TOPICS.items() if name in step.inputs
-    }
+    found = {topic: Finding.of(step[name]) for topic, name in TOPICS.items() if name in step.inputs}
     findings = pl.DataFrame(
-        [(topic, found["verdict"], found["finding"]) for topic, found in facts.items()],
+        [(topic, test.verdict, test.finding) for topic, test in found.items()],
         dict.fromkeys(("topic", "verdict", "text"), pl.String),
         orient="row",
     )
-    parts = [_data(step), describe_hierarchy(step)]
-    parts += [describe(facts[topic]) for topic, describe in TESTS.items() if topic in facts]
+    parts = [_data(step), describe_hierarchy(step), *(test.method for test in found.values())]
     if "diet_prevalence" in step.inputs:
-        parts.append(_estimates(step["diet_prevalence"].stored_facts))
-    text = " ".join(parts)
+        parts.append(PrevalenceFacts.of(step["diet_prevalence"]).method)
     step.draft.write("findings", findings)
-    step.draft.write("methods", pl.DataFrame({"text": [text]}))
+    step.draft.write("methods", pl.DataFrame({"text": " ".join(parts)}))
     return Report(figures={"findings": len(findings)}, preview=findings.to_dicts())
 
 
@@ -73,47 +60,3 @@ def _data(step: Step) -> str:
     if flagged := meals.total("days", "implausible"):
         text += f" The {flagged:,} days of implausible energy were kept."
     return text
-
-
-def _estimates(facts: Mapping[str, Any]) -> str:
-    start = f"Prevalences and profiles of {facts['people']:,} people"
-    library = f"by Taylor linearisation (svy {version('svy')}), with logit intervals for shares"
-    if not facts["design"]:
-        return f"{start} are unweighted, and their errors assume a simple random sample, {library}."
-    used = listed([DESIGN_WORDS[part].format(**facts) for part in facts["design"]])
-    lonely = " A stratum with one sampling unit was centred on the grand mean."
-    return (
-        f"{start} use the design's {used}, {library}.{lonely * bool(facts['lonely_strata'])} "
-        "The patterns themselves were derived without weights, and the errors treat them as known."
-    )
-
-
-def _structure(facts: Mapping[str, Any]) -> str:
-    found = "found" if facts["verdict"] == "clusters" else "not found"
-    return (
-        f"Cluster structure was tested in {facts['people']:,} people by comparing the share of "
-        f"people near a cluster boundary with that in {structure.REFERENCES} normal reference "
-        f"samples of the same covariance, over a range of k; it was {found}."
-    )
-
-
-def _stability(facts: Mapping[str, Any]) -> str:
-    return (
-        f"Stability is the mean Jaccard similarity over {facts['resamples']:,} bootstrap resamples "
-        f"of {facts['people']:,} people (Hennig 2007), in which all vectors and the food and meal "
-        "words were held fixed and only the clustering of people was repeated "
-        f"({facts['verdict']}, at {stability.STABLE} or more)."
-    )
-
-
-def _comparison(facts: Mapping[str, Any]) -> str:
-    return (
-        f"In {facts['people']:,} people, diet words were compared with as many k-means clusters "
-        f"(scikit-learn {version('scikit-learn')}) of the square-rooted energy shares of "
-        f"{facts['groups']} food groups, and of their first {facts['components']} principal "
-        "components, by stability and by the variance explained in people left out of "
-        f"{judging.RESAMPLES} shared resamples. {facts['finding']}"
-    )
-
-
-TESTS = {"structure": _structure, "stability": _stability, "comparison": _comparison}

@@ -8,9 +8,9 @@ from diet2vec_assets.store.builds import Facts
 class Finding(Facts):
     """What one test of the diet words found."""
 
-    people: int
     verdict: str  # in a few words
     finding: str  # in a few sentences
+    method: str = ""  # its part of the methods paragraph
 
 
 def listed(items: Sequence[str]) -> str:

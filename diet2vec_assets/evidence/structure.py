@@ -1,33 +1,32 @@
 """How many clusters there are, if any.
 
-k-means divides anything, and divides a long cloud the same way every time. So each number of
-words is also tried on reference data: one normal cloud with the same covariance. Every fit
+k-means divides anything, and divides elongated data the same way every time. So each number of
+words is also tried on reference data: a normal sample with the same covariance. Every fit
 is one start of k-means: a consensus would cost ten times as much, and real gaps need none.
 """
-
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 from diet2vec_assets.evidence.stability import bootstrap_jaccards
-from diet2vec_assets.hierarchy.arrays import Floats, Ints, unit
+from diet2vec_assets.hierarchy.arrays import Floats, unit
 from diet2vec_assets.hierarchy.clustering import fit_centroids, nearest, neighbours
 
 REFERENCES = 4
 RESAMPLES = 4
 PEOPLE_PER_WORD = 10
-LADDER = (2, 3, 4, 5, 6, 8, 12, 16, 24, 32, 48, 64, 100)
+WORD_COUNTS = (2, 3, 4, 5, 6, 8, 12, 16, 24, 32, 48, 64, 100)
 BORDER = 0.25  # of the way from the boundary to the centroid
 MOST_BORDERLINE = 0.6  # of the reference's; skewed or flat clouds come down to about 0.7
 LUCK = 0.001
 STRETCHES = 8
 SILHOUETTE_PEOPLE = 1500
+MEASURES = ("variance_explained", "silhouette", "borderline")
 
 
 def candidates(people: int, current: int) -> list[int]:
     """Numbers of words up to about twice the present one, as far as there are people for them."""
-    tried = {count for count in LADDER if count <= max(2 * current, 8)} | {current}
+    tried = {count for count in WORD_COUNTS if count <= max(2 * current, 8)} | {current}
     return sorted(count for count in tried if 2 <= count <= people // PEOPLE_PER_WORD)
 
 
@@ -63,58 +62,43 @@ def borderline(points: Floats, centroids: Floats) -> Floats:
     return np.asarray(borderline / np.where(sizes, sizes, np.nan))
 
 
-class _Cloud:
-    """Points, with the distances that every silhouette of them needs."""
+def _fit_each(points: Floats, counts: list[int], seed: int) -> pl.DataFrame:
+    """One row a number of words: everyone's `labels`, and how well they fit."""
+    from sklearn.metrics import euclidean_distances, silhouette_score
 
-    def __init__(self, points: Floats) -> None:
-        from sklearn.metrics import euclidean_distances
-
-        self.points = points
-        self.distances = euclidean_distances(points[:SILHOUETTE_PEOPLE])
-
-    def silhouette(self, labels: Ints) -> float:
-        from sklearn.metrics import silhouette_score
-
-        labels = labels[:SILHOUETTE_PEOPLE]
-        if labels.min() == labels.max():
-            return 0.0
-        return float(silhouette_score(self.distances, labels, metric="precomputed"))
-
-    def divide(self, words: int, seed: int) -> tuple[Ints, dict[str, float]]:
-        centroids = fit_centroids(self.points, words, seed)
-        labels, distances = nearest(self.points, centroids)
-        return labels, {
-            "variance_explained": float(1 - distances.mean() / self.points.var(axis=0).sum()),
-            "silhouette": self.silhouette(labels),
-            "borderline": float(np.nanmean(borderline(self.points, centroids))),
-        }
+    pairwise, rows = euclidean_distances(points[:SILHOUETTE_PEOPLE]), []
+    for words in counts:
+        centroids = fit_centroids(points, words, seed)
+        labels, distances = nearest(points, centroids)
+        some = labels[:SILHOUETTE_PEOPLE]
+        silhouette = silhouette_score(pairwise, some, metric="precomputed") if np.ptp(some) else 0
+        explained = 1 - distances.mean() / points.var(axis=0).sum()
+        near = np.nanmean(borderline(points, centroids))
+        rows.append((words, labels.tolist(), float(explained), float(silhouette), float(near)))
+    return pl.DataFrame(rows, ["words", "labels", *MEASURES], orient="row")
 
 
 def word_count_table(points: Floats, counts: list[int], seed: int) -> pl.DataFrame:
     """One row for each number of words, from shuffled points. No row need be `suggested`."""
-    rng = np.random.default_rng(seed)
-    data = _Cloud(points)
-    references = [_Cloud(reference(points, rng)) for _ in range(REFERENCES)]
-    table = pl.DataFrame([_row(data, references, words, seed) for words in counts])
-    lead = pl.when("separated").then(pl.col("silhouette") - pl.col("reference_silhouette"))
-    return table.with_columns(suggested=(pl.int_range(pl.len()) == lead.arg_max()).fill_null(False))
-
-
-def _row(data: _Cloud, references: list[_Cloud], words: int, seed: int) -> dict[str, Any]:
     from scipy import stats
 
-    labels, figures = data.divide(words, seed)
-    by_chance = pl.DataFrame([cloud.divide(words, seed)[1] for cloud in references])
-    row: dict[str, Any] = {"words": words}
-    for name, value in figures.items():
-        row |= {name: value, f"reference_{name}": by_chance[name].mean()}
-    jaccards = bootstrap_jaccards(data.points, labels, words, RESAMPLES, seed, fit_centroids)
-    found, expected = row["borderline"], row["reference_borderline"]
+    rng, fits = np.random.default_rng(seed), _fit_each(points, counts, seed)
+    references = (_fit_each(reference(points, rng), counts, seed) for _ in range(REFERENCES))
+    by_chance = pl.concat(references).drop("labels").group_by("words", maintain_order=True).mean()
+    jaccards = [
+        np.nanmean(
+            bootstrap_jaccards(points, np.array(labels), words, RESAMPLES, seed, fit_centroids)
+        )
+        for words, labels in fits.select("words", "labels").iter_rows()
+    ]
+    found, expected = fits["borderline"].to_numpy(), by_chance["borderline"].to_numpy()
     # In a small sample, a boundary may be empty by chance. With no boundary at all, these are NaN.
-    by_luck = stats.binom.cdf(np.round(found * len(labels)), len(labels), expected)
-    separated = found < MOST_BORDERLINE * expected and by_luck < LUCK
-    return row | {
-        "jaccard": float(np.nanmean(jaccards)),
-        "smallest": int(np.bincount(labels).min()),
-        "separated": bool(separated),
-    }
+    by_luck = stats.binom.cdf(np.round(found * len(points)), len(points), expected)
+    lead = pl.when("separated").then(pl.col("silhouette") - pl.col("reference_silhouette"))
+    return fits.select(
+        "words",
+        *(each for m in MEASURES for each in (fits[m], by_chance[m].alias(f"reference_{m}"))),
+        jaccard=pl.Series(jaccards),
+        smallest=pl.Series([np.bincount(labels).min() for labels in fits["labels"]]),
+        separated=(found < MOST_BORDERLINE * expected) & (by_luck < LUCK),
+    ).with_columns(suggested=(pl.int_range(pl.len()) == lead.arg_max()).fill_null(False))

@@ -1,11 +1,13 @@
 """Shares and means with design-based errors: Taylor linearisation, by the svy library."""
 
 from functools import partial
+from importlib.metadata import version
 from typing import Any
 
 import polars as pl
 
 from diet2vec_assets.errors import needs_extra
+from diet2vec_assets.evidence.prose import listed
 
 ESTIMATE = {"est": "estimate", "se": "se", "lci": "ci_low", "uci": "ci_high"}
 
@@ -54,20 +56,26 @@ class Survey:
             for group in groups.filter(values.is_not_null()).drop_nulls().unique().sort()
         )
 
-    def counts(self) -> dict[str, int]:
-        """The numbers of strata, of sampling units, and of strata with only one of them."""
+    def method(self, people: int) -> str:
+        """Its part of the methods paragraph."""
+        start = f"Prevalences and profiles of {people:,} people"
+        library = f"by Taylor linearisation (svy {version('svy')}), with logit intervals for shares"
+        if not self._rows.width:
+            assumed = "their errors assume a simple random sample"
+            return f"{start} are unweighted, and {assumed}, {library}."
+        used, lonely = ["survey weights"] * ("weight" in self._rows), ""
         units = self._rows.select("^(stratum|psu)$")
         units = units.unique() if "psu" in units else units
-        strata = (
-            units["stratum"].unique_counts()
-            if "stratum" in units
-            else pl.Series([], dtype=pl.Int64)
+        if "stratum" in units:
+            used.append(f"{units['stratum'].n_unique():,} strata")
+            if units["stratum"].is_unique().any():
+                lonely = " A stratum with one sampling unit was centred on the grand mean."
+        if "psu" in units:
+            used.append(f"{len(units):,} primary sampling units")
+        return (
+            f"{start} use the design's {listed(used)}, {library}.{lonely} The patterns themselves "
+            "were derived without weights, and the errors treat them as known."
         )
-        return {
-            "strata": len(strata),
-            "units": len(units) if "psu" in units else 0,
-            "lonely_strata": int((strata == 1).sum()),
-        }
 
 
 def _tidy(estimates: Any, key: str) -> pl.DataFrame:

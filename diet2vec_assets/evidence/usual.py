@@ -1,7 +1,6 @@
 """The field's usual patterns, from a people-by-groups matrix of energy shares."""
 
 import warnings
-from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -15,31 +14,35 @@ STARTS = 10
 MANY_CLUSTERS, STARTS_FOR_MANY = 40, 3
 
 
-@dataclass(frozen=True)
-class Components:
-    scores: Floats  # people by components
-    loadings: Floats  # groups by components: correlations
-    variance: Floats  # each component's share of the total
+def principal_components(
+    values: Floats, groups: list[str], most: int
+) -> tuple[Floats, pl.DataFrame]:
+    """People's scores, and the groups' loadings, on unrotated components of the correlations."""
+    from sklearn.decomposition import PCA
 
-
-def principal_components(values: Floats, most: int) -> Components:
-    """Of the correlations, unrotated. Those are kept that exceed the largest of pure noise."""
     spread = values.std(axis=0, dtype=np.float64)
     standard = (values - values.mean(axis=0, dtype=np.float64)) / np.where(spread > 1e-9, spread, 1)
-    eigenvalues, axes = np.linalg.eigh(standard.T @ standard / len(values))
-    noise = (1 + np.sqrt(values.shape[1] / len(values))) ** 2  # Marchenko and Pastur's edge
-    kept = max(LEAST_COMPONENTS, min(int((eigenvalues > noise).sum()), most))
-    eigenvalues, axes = eigenvalues[::-1][:kept].clip(0), axes[:, ::-1][:, :kept]
-    axes = axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
-    scores = (standard @ axes).astype(np.float32)
-    return Components(scores, axes * np.sqrt(eigenvalues), eigenvalues / values.shape[1])
+    model = PCA(svd_solver="covariance_eigh").fit(standard)
+    eigenvalues = model.explained_variance_ * (1 - 1 / len(values))
+    noise = (1 + np.sqrt(len(groups) / len(values))) ** 2  # its largest (Marchenko and Pastur)
+    axes = model.components_[: max(LEAST_COMPONENTS, min((eigenvalues > noise).sum(), most))]
+    loadings = pl.concat(
+        pl.select(
+            component=pl.lit(index + 1, pl.Int32),
+            food_group=pl.Series(groups),
+            loading=axis * np.sqrt(eigenvalues[index]),
+            variance_explained=eigenvalues[index] / len(groups),
+        ).sort(-pl.col("loading").abs(), "food_group")
+        for index, axis in enumerate(axes)
+    )
+    return (standard @ axes.T).astype(np.float32), loadings
 
 
 def kmeans(points: Floats, clusters: int, seed: int) -> Floats:
     """The best of several starts of scikit-learn's k-means, largest cluster first."""
     from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
-    from threadpoolctl import threadpool_limits  # type: ignore[import-untyped, unused-ignore]
+    from threadpoolctl import threadpool_limits
 
     starts = STARTS if clusters <= MANY_CLUSTERS else STARTS_FOR_MANY
     model = KMeans(min(clusters, len(points)), n_init=starts, random_state=seed)
@@ -53,32 +56,20 @@ def kmeans(points: Floats, clusters: int, seed: int) -> Floats:
     return centroids
 
 
-def loadings_table(components: Components, groups: list[str]) -> pl.DataFrame:
-    return pl.concat(
-        pl.DataFrame({"food_group": groups, "loading": loadings})
-        .select(pl.lit(number, pl.Int32).alias("component"), pl.all(), variance_explained=variance)
-        .sort(-pl.col("loading").abs(), "food_group")
-        for number, (loadings, variance) in enumerate(
-            zip(components.loadings.T, components.variance.tolist(), strict=True), 1
-        )
-    )
-
-
-def patterns_table(labels: Ints, shares: Floats, groups: list[str], words: Ints) -> pl.DataFrame:
+def patterns_table(
+    method: str, labels: Ints, shares: Floats, groups: list[str], words: Ints
+) -> pl.DataFrame:
     """Each cluster's size, the groups that it eats most above the average, and its nearest word."""
     sizes = np.bincount(labels)
     means = membership(labels, len(sizes)) @ shares / np.maximum(sizes, 1)[:, None]
     excess = means - shares.mean(axis=0)
     overlap = np.nan_to_num(jaccard_matrix(labels, words, len(sizes)))
-    top = [[g for g in np.argsort(-row)[:TOP_GROUPS] if row[g] > 0] for row in excess]
-    return pl.DataFrame(
-        {
-            "cluster": pl.Series(np.arange(1, len(sizes) + 1), dtype=pl.Int32),
-            "size": sizes,
-            "top_groups": pl.Series(
-                [[groups[g] for g in r] for r in top], dtype=pl.List(pl.String)
-            ),
-            "nearest_diet_word": pl.Series(overlap.argmax(axis=1), dtype=pl.Int32),
-            "overlap": overlap.max(axis=1),
-        }
+    top = [[groups[g] for g in np.argsort(-row)[:TOP_GROUPS] if row[g] > 0] for row in excess]
+    return pl.select(
+        method=pl.lit(method),
+        cluster=pl.int_range(1, len(sizes) + 1, dtype=pl.Int32),
+        size=sizes,
+        top_groups=pl.Series(top, dtype=pl.List(pl.String)),
+        nearest_diet_word=overlap.argmax(axis=1).astype(np.int32),
+        overlap=overlap.max(axis=1),
     )

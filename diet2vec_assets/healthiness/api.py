@@ -1,6 +1,6 @@
 """Perceived healthiness from Python. Each function builds what it needs on first use.
 
-`settings` are changes that the home then remembers, such as `{"ratings": "ratings.csv"}`.
+The home remembers settings, given as keywords (`ratings="ratings.csv"`) or in `settings`.
 """
 
 import os
@@ -25,8 +25,10 @@ from diet2vec_assets.store.home import Home, HomePath
 Changes: TypeAlias = Mapping[str, Any] | None
 
 
-def _built(home: HomePath, asset: str, settings: Changes) -> dict[str, Build]:
-    builds = ensure(Home(home), ASSETS, asset, changes=settings)
+def _built(
+    home: HomePath, asset: str, settings: Changes, more: Mapping[str, Any]
+) -> dict[str, Build]:
+    builds = ensure(Home(home), ASSETS, asset, changes={**(settings or {}), **more})
     if reason := builds[asset].report.skipped:
         raise Refusal(reason)
     return builds
@@ -39,19 +41,24 @@ def perceived_healthiness(
     group: str | None = None,
     condition: str | None = None,
     settings: Changes = None,
+    **more: Any,
 ) -> pl.DataFrame:
     """One row a name: `food_name`, `perceived` (null if no word is known) and `ratings_source`."""
-    model = _built(home, "healthiness_model", settings)["healthiness_model"]
+    model = _built(home, "healthiness_model", settings, more)["healthiness_model"]
     scorer = Scorer.load(model, Home(home).path, group, condition)
     return scorer.score([names] if isinstance(names, str) else list(names))
 
 
 def word_healthiness(
-    level: Literal["food", "meal", "diet"], home: HomePath = None, *, settings: Changes = None
+    level: Literal["food", "meal", "diet"],
+    home: HomePath = None,
+    *,
+    settings: Changes = None,
+    **more: Any,
 ) -> pl.DataFrame:
     """One row a word, from the one perceived as healthiest on."""
     asset = "food_healthiness" if level == "food" else "meal_word_healthiness"
-    build, table = _built(home, asset, settings)[asset], f"{level}_word_healthiness"
+    build, table = _built(home, asset, settings, more)[asset], f"{level}_word_healthiness"
     if table not in build.shards:
         raise Refusal(f"There are no {level} words.")
     return build.read(table).sort(
@@ -59,9 +66,9 @@ def word_healthiness(
     )
 
 
-def health_halos(home: HomePath = None, *, settings: Changes = None) -> pl.DataFrame:
+def health_halos(home: HomePath = None, *, settings: Changes = None, **more: Any) -> pl.DataFrame:
     """Foods that seem much healthier than their nutrients suggest, from the widest gap on."""
-    builds = _built(home, "food_healthiness", settings)
+    builds = _built(home, "food_healthiness", settings, more)
     return with_input_keys(builds["food_healthiness"].read("health_halos"), builds)
 
 
@@ -70,6 +77,7 @@ class Study:
     counts: dict[str, int | float]  # what was used, and what was dropped
     tables: dict[str, pl.DataFrame]
     plots: dict[str, bytes]  # PNG files by name
+    primed: bool  # by the model-labelled starter set
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """The tables as CSV, and the plots."""
@@ -84,11 +92,12 @@ class Study:
             (folder / name).write_bytes(plot)
 
 
-def healthiness_study(home: HomePath = None, *, settings: Changes = None) -> Study:
+def healthiness_study(home: HomePath = None, *, settings: Changes = None, **more: Any) -> Study:
     """How well nutrients, name vectors and both predict the home's `ratings`."""
-    build = _built(home, "healthiness_study", settings)["healthiness_study"]
+    build = _built(home, "healthiness_study", settings, more)["healthiness_study"]
     return Study(
         build.report.figures,
         {table: build.read(table) for table in build.shards},
         {name: (build.folder / name).read_bytes() for name in build.attached},
+        build.made_with.settings["prime_study"],
     )

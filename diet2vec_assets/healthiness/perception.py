@@ -13,9 +13,9 @@ from diet2vec_assets.healthiness.vectors.words import Floats, Vectors, vocabular
 STARTER_SOURCE = "starter set (model-labelled)"
 FEWEST_FOODS = 15
 ROWS_PER_BLOCK = 2000
-SHARPNESS = 2  # chosen by leave-one-out error on the starter set
-# How much the starter's opinion counts beside the names' likeness. The ratings choose.
-TRUST = (0.0, 1.0)
+RBF_SHARPNESS = 2  # chosen by leave-one-out error on the starter set
+# How much the starter model's score counts beside the names' vectors. The ratings choose.
+STARTER_WEIGHTS = (0.0, 1.0)
 
 
 def starter_ratings() -> pl.DataFrame:
@@ -23,22 +23,22 @@ def starter_ratings() -> pl.DataFrame:
     return pl.read_csv((files(__package__) / "starter_ratings.csv").read_bytes())
 
 
-def likeness(left: Floats, right: Floats) -> Floats:
-    """The RBF kernel of unit-length vectors."""
-    kernel: Floats = np.exp(SHARPNESS * ((left @ right.T).astype(np.float64) - 1))
+def rbf_kernel(left: Floats, right: Floats) -> Floats:
+    """The vectors must have unit length."""
+    kernel: Floats = np.exp(RBF_SHARPNESS * ((left @ right.T).astype(np.float64) - 1))
     return kernel
 
 
 @dataclass(frozen=True)
 class Perception:
-    anchors: Floats  # the vectors of the rated foods
+    rated: Floats  # the vectors of the rated foods
     weights: Floats
     intercept: float
 
     def predict(self, vectors: Floats) -> Floats:
         """NaN for a row of zeros."""
         blocks = np.array_split(vectors, 1 + len(vectors) // ROWS_PER_BLOCK)
-        scores = np.concatenate([likeness(block, self.anchors) @ self.weights for block in blocks])
+        scores = np.concatenate([rbf_kernel(block, self.rated) @ self.weights for block in blocks])
         return np.where(vectors.any(axis=1), scores + self.intercept, np.nan)
 
 
@@ -49,23 +49,27 @@ def train_starter(vectors: Vectors, ratings: pl.DataFrame) -> Perception:
     if known.sum() < FEWEST_FOODS:
         raise Refusal("These vectors know almost no English food names. Choose others.")
     rows, target = rows[known], ratings["rating"].to_numpy()[known].astype(float)
-    found = ridge.fit([likeness(rows, rows)], target)
+    found = ridge.fit([rbf_kernel(rows, rows)], target)
     return Perception(rows, found.weights, found.intercept)
 
 
-def primed_kernels(vectors: Floats, opinion: Floats) -> list[Floats]:
-    """Few ratings cannot place hundreds of dimensions, but can rescale and correct a model."""
-    alike, scaled = likeness(vectors, vectors), ridge.standardised(opinion)
-    return [alike + trust * np.outer(scaled, scaled) for trust in TRUST]
+def primed_kernels(vectors: Floats, starter_scores: Floats) -> list[Floats]:
+    """A few ratings cannot fit hundreds of dimensions, but can rescale and correct a model."""
+    of_names, scaled = rbf_kernel(vectors, vectors), ridge.standardised(starter_scores)
+    return [of_names + weight * np.outer(scaled, scaled) for weight in STARTER_WEIGHTS]
 
 
 def train_primed(starter: Perception, vectors: Floats, ratings: Floats) -> Perception:
-    """A model of these ratings, on their scale, with the starter's opinion as one feature."""
-    opinion = starter.predict(vectors)
-    found = ridge.fit(primed_kernels(vectors, opinion), ratings)
-    slope = TRUST[found.kernel] * (found.weights @ opinion) / max(opinion.var(), 1e-9)
+    """A model of these ratings, on their scale, with the starter model's score as one feature."""
+    starter_scores = starter.predict(vectors)
+    found = ridge.fit(primed_kernels(vectors, starter_scores), ratings)
+    slope = (
+        STARTER_WEIGHTS[found.kernel]
+        * (found.weights @ starter_scores)
+        / max(starter_scores.var(), 1e-9)
+    )
     return Perception(
-        np.vstack([starter.anchors, vectors]),
+        np.vstack([starter.rated, vectors]),
         np.concatenate([slope * starter.weights, found.weights]),
-        found.intercept + float(slope * (starter.intercept - opinion.mean())),
+        found.intercept + float(slope * (starter.intercept - starter_scores.mean())),
     )

@@ -1,6 +1,6 @@
 """From answers to the mean rating of each food, in each group and condition."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,11 +8,11 @@ import polars as pl
 
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.foods.drinks import is_drink
-from diet2vec_assets.healthiness.perception import FEWEST_FOODS, starter_ratings
+from diet2vec_assets.healthiness.perception import FEWEST_FOODS
 from diet2vec_assets.healthiness.rating_scale import is_off_scale
 from diet2vec_assets.healthiness.vectors.words import Floats, Vectors, vocabulary_of
 
-PANEL = ("group", "condition")
+ARM = ("group", "condition")  # an arm of the survey, which gets its own model
 EVERYONE, NO_LABEL = "all", "control"  # stand in for a blank group and a blank condition
 CONTROLS = (NO_LABEL, "none", "no label", "name only", "baseline", "unlabelled", "unlabeled")
 LEAST_AGREEMENT = 0.4
@@ -33,8 +33,8 @@ class Ratings:
     off_scale: list[float]  # the distinct numbers that were set aside
     counts: dict[str, int]
 
-    def panels(self) -> dict[tuple[str, str], pl.DataFrame]:
-        """The means of each panel, from the largest group on, and each group's control first."""
+    def arms(self) -> dict[tuple[str, str], pl.DataFrame]:
+        """The means of each arm, from the largest group on, and each group's control first."""
         ordered = self.means.sort(
             -pl.col("ratings").sum().over("group").cast(pl.Int64),
             "group",
@@ -42,12 +42,20 @@ class Ratings:
             "condition",
             "food",
         )
-        parts = ordered.partition_by(PANEL)
+        parts = ordered.partition_by(ARM)
         return {(part["group"][0], part["condition"][0]): part for part in parts}
 
 
-def prepare(rows: pl.DataFrame, vectors: Vectors, scale: Sequence[float] = ()) -> Ratings:
-    """Drop "don't know", numbers off the scale, noisy raters, unknown names and small panels."""
+def prepare(
+    rows: pl.DataFrame,
+    vectors: Vectors,
+    scale: Sequence[float] = (),
+    other_foods: Iterable[str] = (),
+) -> Ratings:
+    """Drop "don't know", numbers off the scale, noisy raters, unknown names and small arms.
+
+    The words of `other_foods` join those of the rated ones, by which misspellings are corrected.
+    """
     numbers = rows.drop_nulls("rating")
     off_scale = is_off_scale(numbers["rating"], scale)
     answered = numbers.filter(~off_scale).with_columns(
@@ -55,31 +63,31 @@ def prepare(rows: pl.DataFrame, vectors: Vectors, scale: Sequence[float] = ()) -
         pl.col("condition").str.to_lowercase().fill_null(NO_LABEL),
         pl.col("food_name").min().over(pl.col("food_name").str.to_lowercase()),
     )
-    answered = answered.sort(*PANEL, "food_name", "rater", "rating")
+    answered = answered.sort(*ARM, "food_name", "rater", "rating")
     raters = _agreement(answered)
     kept = answered.join(
-        raters.filter(~pl.col("kept")), on=[*PANEL, "rater"], how="anti", maintain_order="left"
+        raters.filter(~pl.col("kept")), on=[*ARM, "rater"], how="anti", maintain_order="left"
     )
     foods = (
-        kept.drop(*PANEL, "rater", "rating")
+        kept.drop(*ARM, "rater", "rating")
         .group_by("food_name")
         .agg(pl.col("category").min(), pl.col(pl.Float64).median())
         .sort("food_name")
     )
     if len(foods) > MOST_FOODS:
         raise Refusal(f"The ratings cover {len(foods):,} foods. The most is {MOST_FOODS:,}.")
-    food_words = vocabulary_of([*foods["food_name"], *starter_ratings()["food_name"]])
+    food_words = vocabulary_of([*foods["food_name"], *other_foods])
     embedded = vectors.embed(foods["food_name"].to_list(), food_words)
     known = np.asarray(embedded.any(axis=1))
     foods = foods.filter(known).with_row_index("food")
     foods = foods.hstack(foods.with_columns(serving_g=100).select(is_drink()))
-    answers = kept.select(*PANEL, "rater", "food_name", "rating").join(
+    answers = kept.select(*ARM, "rater", "food_name", "rating").join(
         foods.select("food", "food_name"), on="food_name", maintain_order="left"
     )
-    means = answers.group_by(*PANEL, "food", maintain_order=True).agg(
+    means = answers.group_by(*ARM, "food", maintain_order=True).agg(
         pl.col("rating").mean(), ratings=pl.len()
     )
-    usable = means.filter(((pl.len() >= FEWEST_FOODS) & (pl.col("rating").std() > 0)).over(PANEL))
+    usable = means.filter(((pl.len() >= FEWEST_FOODS) & (pl.col("rating").std() > 0)).over(ARM))
     if usable.is_empty():
         raise Refusal(
             f"A model needs at least {FEWEST_FOODS} foods with known names and varied ratings, in "
@@ -93,18 +101,18 @@ def prepare(rows: pl.DataFrame, vectors: Vectors, scale: Sequence[float] = ()) -
         "dont_know_answers": len(rows) - len(numbers),
         "raters_dropped": int((~raters["kept"]).sum()),
         "unknown_names": int((~known).sum()),
-        "panels_too_small": means.n_unique(PANEL) - usable.n_unique(PANEL),
+        "panels_too_small": means.n_unique(ARM) - usable.n_unique(ARM),
     }
     codes = numbers["rating"].filter(off_scale).unique().sort().to_list()
     return Ratings(foods, embedded[known], answers, raters, usable, food_words, codes, counts)
 
 
 def _agreement(answers: pl.DataFrame) -> pl.DataFrame:
-    """Each rater's correlation with their panel's means. One who never varies has none."""
+    """Each rater's correlation with their arm's means. One who never varies has none."""
     return (
-        answers.with_columns(mean=pl.col("rating").mean().over(*PANEL, "food_name"))
+        answers.with_columns(mean=pl.col("rating").mean().over(*ARM, "food_name"))
         .drop_nulls("rater")
-        .group_by(*PANEL, "rater", maintain_order=True)
+        .group_by(*ARM, "rater", maintain_order=True)
         .agg(
             foods=pl.col("food_name").n_unique(),
             agreement=pl.corr("rating", "mean").fill_nan(None),

@@ -7,6 +7,7 @@ import polars as pl
 
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.layout import NUTRIENTS
+from diet2vec_assets.sources.amounts import read_amounts
 from diet2vec_assets.sources.columns import Column, recognise, simplified
 from diet2vec_assets.sources.files import open_sheets
 from diet2vec_assets.sources.numbers import NumberReader
@@ -71,32 +72,32 @@ def _parse(sheet: Sheet, columns: dict[str, Column], decimal: str) -> pl.DataFra
 
     if FAULT in rows:
         refuse(rows[FAULT].is_not_null(), "A row has more cells than the header.")
-    cells = {name: rows[column.header] for name, column in columns.items() if name not in LABELS}
-    if cells["rating"].dtype == pl.String:
-        cells["rating"] = cells["rating"].str.replace(DONT_KNOW, "")
-    reader = NumberReader(lambda: iter([list(cells.values())]), decimal, sheet.separator)
+    numeric = {name: column for name, column in columns.items() if name not in LABELS}
+    if (rating := rows[columns["rating"].header]).dtype == pl.String:
+        rows = rows.with_columns(rating.str.replace(DONT_KNOW, ""))
+    cells = [rows[column.header] for column in numeric.values()]
+    reader = NumberReader(lambda: iter([cells]), decimal, sheet.separator)
+    blank = pl.repeat(None, len(rows), dtype=pl.String, eager=True)
     table = {
-        name: tidy(rows[columns[name].header])
-        if name in columns
-        else pl.repeat(None, len(rows), dtype=pl.String, eager=True)
-        for name in LABELS
+        name: tidy(rows[columns[name].header]) if name in columns else blank for name in LABELS
     }
-    for name, texts in cells.items():
+    for name, column in numeric.items():
         try:
-            numbers, unreadable = reader.read(texts, columns[name].unit)
+            table[name], unreadable = read_amounts(name, column, rows, reader)
         except Refusal as refusal:
             cause = refusal.cause.replace("--decimal", "--ratings-decimal")
             raise Refusal(cause, refusal.place) from None
-        refuse(unreadable, f"The {columns[name].header} is not a number.")
+        refuse(unreadable, f"The {column.header} is not a number.")
         if name != "rating":
-            refuse(numbers < 0, f"The {columns[name].header} is negative.")
-        table[name] = numbers * columns[name].factor
+            refuse(table[name] < 0, f"The {column.header} is negative.")
     refuse(table["food_name"].is_null() & table["rating"].is_not_null(), "A rating has no food.")
     grams = pl.when(pl.col("serving_g") > 0).then("serving_g") if "serving_g" in table else 100
-    per_serving = [n for n in cells if n not in ("rating", "serving_g") and not columns[n].per_100g]
+    per_serving = {name for name, column in numeric.items() if not column.per_100g}
     return (
         pl.DataFrame(table)
-        .with_columns(pl.col(name) * (100 / grams) for name in per_serving)
+        .with_columns(
+            pl.col(name) * (100 / grams) for name in per_serving - {"rating", "serving_g"}
+        )
         .with_columns(pl.lit(None, pl.Float64).alias(n) for n in NUTRIENTS if n not in table)
         .drop("serving_g", strict=False)
         .drop_nulls("food_name")

@@ -1,42 +1,51 @@
 """The `healthiness_model` asset, and the scoring of names with it."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from zlib import crc32
 
 import polars as pl
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.healthiness.declaration import SETTINGS, with_pin
-from diet2vec_assets.healthiness.perception import (
-    STARTER_SOURCE,
-    Perception,
-    starter_ratings,
-    train_primed,
-    train_starter,
-)
+from diet2vec_assets.healthiness import perception
+from diet2vec_assets.healthiness.perception import STARTER_SOURCE, Perception, starter_ratings
 from diet2vec_assets.healthiness.ratings import EVERYONE, NO_LABEL, Ratings, prepare
 from diet2vec_assets.healthiness.vectors import Vectors, load_vectors
 from diet2vec_assets.healthiness.vectors.words import vocabulary_of
 from diet2vec_assets.settings import Settings
+from diet2vec_assets.settings.healthiness import ENCODER_COMMIT, HealthinessSettings
 from diet2vec_assets.stages.asset import Step, asset
-from diet2vec_assets.store.builds import Build, Check, Report
+from diet2vec_assets.store.builds import Build, Check, Facts, Report
+from diet2vec_assets.store.names import is_frame
 
+SETTINGS = tuple(name for name in HealthinessSettings.model_fields if name != "prime_study")
 STARTER_SCALE = (0, 100)
 CODES_SHOWN = 5
 
 log = logging.getLogger("diet2vec")
 
 
-def own_ratings(step: Step) -> tuple[Ratings, Vectors]:
+class ModelFacts(Facts):
+    source: str  # of the ratings
+    scale: tuple[float, float]
+    arms: list[tuple[str, str]]  # the group and condition of each model
+
+
+def with_pin(revision: int) -> int:
+    """The revision of an asset that loads the encoder, which a new pin must make stale too."""
+    return crc32(f"{revision} {ENCODER_COMMIT}".encode())
+
+
+def own_ratings(step: Step, other_foods: Iterable[str]) -> tuple[Ratings, Vectors]:
     from diet2vec_assets.healthiness.ratings_file import read_ratings
 
     assert step.settings.ratings
     # A bad file is refused before any download.
     rows = read_ratings(step.context.home / step.settings.ratings, step.settings.ratings_decimal)
     vectors = load_vectors(step.settings, step.context.home)
-    ratings = prepare(rows, vectors, step.settings.ratings_scale)
+    ratings = prepare(rows, vectors, step.settings.ratings_scale, other_foods)
     if ratings.off_scale:
         log.warning(
             "Set aside as off the scale: %s of the ratings, such as %s. If they are true ratings, "
@@ -50,32 +59,34 @@ def own_ratings(step: Step) -> tuple[Ratings, Vectors]:
 @asset(
     "healthiness",
     settings=SETTINGS,
-    checks={"all_ratings_used": "No rating, food or panel of raters was left out."},
-    revision=with_pin(3),
+    checks={"all_ratings_used": "No rating, food, group or condition was left out."},
+    revision=with_pin(4),
 )
 def healthiness_model(step: Step) -> Report:
     """Predicts perceived healthiness from a name, for each group and condition of raters."""
+    rated = starter_ratings()
     if not step.settings.ratings:
-        rated = starter_ratings()
-        starter = train_starter(load_vectors(step.settings, step.context.home), rated)
-        models = {(EVERYONE, NO_LABEL): starter}
-        _save(step, models, vocabulary_of(rated["food_name"]), STARTER_SOURCE, STARTER_SCALE)
-        return Report(figures={"model_labelled_foods": len(starter.anchors)})
-    ratings, vectors = own_ratings(step)
-    starter = train_starter(vectors, starter_ratings())
-    models = {
-        panel: train_primed(starter, ratings.vectors[means["food"]], means["rating"].to_numpy())
-        for panel, means in ratings.panels().items()
-    }
-    off_scale = ratings.counts["ratings_off_the_scale"]
+        starter = perception.train_starter(load_vectors(step.settings, step.context.home), rated)
+        facts = ModelFacts(source=STARTER_SOURCE, scale=STARTER_SCALE, arms=[(EVERYONE, NO_LABEL)])
+        _save(step, facts, [starter], vocabulary_of(rated["food_name"]))
+        return Report(figures={"model_labelled_foods": len(starter.rated)})
+    ratings, vectors = own_ratings(step, rated["food_name"])
+    starter, arms = perception.train_starter(vectors, rated), ratings.arms()
+    models = [
+        perception.train_primed(starter, ratings.vectors[means["food"]], means["rating"].to_numpy())
+        for means in arms.values()
+    ]
+    file, off_scale = Path(step.settings.ratings), ratings.counts["ratings_off_the_scale"]
+    own = "your data frame" if is_frame(file) else file.name
     without = f" without {off_scale:,} off the scale" if off_scale else ""
-    source = f"{Path(step.settings.ratings).name}{without}, primed by the {STARTER_SOURCE}"
+    source = f"{own}{without}, primed by the {STARTER_SOURCE}"
     given = ratings.answers["rating"].to_numpy()
-    _save(step, models, ratings.food_words, source, (float(given.min()), float(given.max())))
+    facts = ModelFacts(source=source, scale=(given.min(), given.max()), arms=[*arms])
+    _save(step, facts, models, ratings.food_words)
     unknown, small = ratings.counts["unknown_names"], ratings.counts["panels_too_small"]
     left_out = (
         f"Left out: {off_scale} ratings off the scale, {unknown} foods with no known word, "
-        f"and {small} panels of too few foods."
+        f"and {small} groups or conditions with too few foods."
     )
     return Report(
         figures={**ratings.counts},
@@ -83,32 +94,22 @@ def healthiness_model(step: Step) -> Report:
     )
 
 
-def _save(
-    step: Step,
-    models: dict[tuple[str, str], Perception],
-    food_words: frozenset[str],
-    source: str,
-    scale: tuple[float, float],
-) -> None:
-    step.draft.stored_facts |= {
-        "source": source,
-        "scale": list(scale),
-        "panels": [*map(list, models)],
-    }
+def _save(step: Step, facts: ModelFacts, models: list[Perception], words: frozenset[str]) -> None:
     arrays = {
         f"{name}_{index}": value
-        for index, model in enumerate(models.values())
+        for index, model in enumerate(models)
         for name, value in vars(model).items()
     }
-    step.draft.save_model({**arrays, "food_words": sorted(food_words)})
+    step.draft.set_facts(facts)
+    step.draft.save_model({**arrays, "food_words": sorted(words)})
 
 
 @dataclass(frozen=True)
 class Scorer:
-    """Scores names as one panel of raters would perceive them."""
+    """Scores names as one group of raters, in one condition, would perceive them."""
 
     vectors: Vectors
-    perception: Perception
+    model: Perception
     food_words: frozenset[str]
     scale: tuple[float, float]
     source: str
@@ -117,29 +118,27 @@ class Scorer:
     def load(
         cls, build: Build, home: Path, group: str | None = None, condition: str | None = None
     ) -> "Scorer":
-        panels = build.stored_facts["panels"]
-        matching = [
-            index
-            for index, panel in enumerate(panels)
-            if panel == [(group or panel[0]).lower(), (condition or panel[1]).lower()]
+        facts = ModelFacts.of(build)
+        arms = [
+            a for a in facts.arms if a == ((group or a[0]).lower(), (condition or a[1]).lower())
         ]
-        if not matching:
-            listed = "; ".join(", ".join(panel) for panel in panels)
+        if not arms:
+            listed = "; ".join(map(", ".join, facts.arms))
             raise Refusal(f"No ratings have that group and condition. There are: {listed}.")
-        index, arrays = matching[0], build.model()
-        whose = f" [{', '.join(panels[index])}]" if len(panels) > 1 else ""
+        index, arrays = facts.arms.index(arms[0]), build.model()
+        whose = f" [{', '.join(arms[0])}]" if len(facts.arms) > 1 else ""
         return cls(
             load_vectors(Settings().changed(build.made_with.settings), home),
             Perception(*(arrays[f"{name}_{index}"] for name in Perception.__dataclass_fields__)),
             frozenset(arrays["food_words"].tolist()),
-            tuple(build.stored_facts["scale"]),
-            build.stored_facts["source"] + whose,
+            facts.scale,
+            facts.source + whose,
         )
 
     def score(self, names: Sequence[str]) -> pl.DataFrame:
         """`food_name`, `perceived` and `ratings_source`. A name with no known word gets null."""
         names = [name.encode(errors="replace").decode() for name in names]  # as a shell may garble
-        scores = self.perception.predict(self.vectors.embed(names, self.food_words))
+        scores = self.model.predict(self.vectors.embed(names, self.food_words))
         return pl.DataFrame({"food_name": pl.Series(names, dtype=pl.String)}).with_columns(
             perceived=pl.Series(scores.clip(*self.scale).round(2), nan_to_null=True),
             ratings_source=pl.lit(self.source),

@@ -10,11 +10,11 @@ from typing import Any
 import polars as pl
 
 from diet2vec_assets.errors import Refusal, unknown_user
-from diet2vec_assets.outcomes import results
+from diet2vec_assets.outcomes import scoring
 from diet2vec_assets.outcomes.assets import ASSETS
 from diet2vec_assets.outcomes.columns import WEIGHT_TREND, column
-from diet2vec_assets.outcomes.results import CHURN, WEIGHT_CHANGE
-from diet2vec_assets.outcomes.templates import BUILT_IN, RISKS
+from diet2vec_assets.outcomes.scoring import CHURN, WEIGHT_CHANGE, SkipFacts
+from diet2vec_assets.outcomes.templates import BUILT_IN, RISKS, read_templates
 from diet2vec_assets.outcomes.timeline import NotPredictable
 from diet2vec_assets.pipeline.build import ensure
 from diet2vec_assets.pipeline.changes import Changes
@@ -29,12 +29,10 @@ def outcome_scores(home: HomePath = None, **settings: Any) -> pl.DataFrame:
     build = _built(home, settings, "outcome_scores")["outcome_scores"]
     if not build.report.skipped:
         return build.read("outcome_scores")
-    asked = map(results.outcome_name, build.made_with.settings["outcome_columns"])
-    reasons = build.stored_facts.get("reasons", {})
-    return results.score_table(
-        results.skipped_row(outcome, reasons.get(outcome, build.report.skipped))
-        for outcome in dict.fromkeys([CHURN, WEIGHT_CHANGE, *asked])
-    )
+    asked = map(scoring.outcome_name, build.made_with.settings["outcome_columns"])
+    reasons = dict.fromkeys([CHURN, WEIGHT_CHANGE, *asked], build.report.skipped)
+    reasons |= SkipFacts.of(build).reasons
+    return pl.DataFrame([scoring.skipped_row(*pair) for pair in reasons.items()], scoring.SCORES)
 
 
 def outcome_predictions(home: HomePath = None, **settings: Any) -> pl.DataFrame:
@@ -61,10 +59,7 @@ def support_messages(
     """A message for each of these people, or for everyone, highest risk first."""
     if risk not in (None, *RISKS):
         raise Refusal(f"There is no risk {risk!r}. The risks are: {', '.join(RISKS)}.")
-    # In two turns, since a refusal of the templates undoes the whole of its turn.
-    modelling = {name: value for name, value in settings.items() if name != "message_templates"}
-    _built(home, modelling, "outcome_forecasts", "diary_facts")
-    builds = _built(home, settings, "support_messages")
+    builds = _built(home, settings, "outcome_forecasts", "support_messages")
     for check in builds["support_messages"].report.checks.values():
         if not check.passed:
             logging.getLogger("diet2vec").warning(check.message)
@@ -72,7 +67,8 @@ def support_messages(
     if diet_word is not None and diet_word not in rows["diet_word"].to_list():
         raise Refusal(f"Nobody has diet word {diet_word}. `diet2vec words diet` lists the words.")
     if wanted := [str(user) for user in ([users] if isinstance(users, str | int) else users)]:
-        _check_users(wanted, rows["user_id"].to_list())
+        if unknown := {*wanted} - {*rows["user_id"]}:
+            raise unknown_user(min(unknown))
         rows = rows.filter(pl.col("user_id").is_in(wanted))
     for name, value in {"risk": risk, "diet_word": diet_word}.items():
         rows = rows if value is None else rows.filter(pl.col(name) == value)
@@ -82,7 +78,7 @@ def support_messages(
 def why_no_churn_risk(home: HomePath = None) -> str:
     """Why messages go without a churn model, or nothing if they have one."""
     build = _built(home, {}, "outcome_forecasts")["outcome_forecasts"]
-    return build.report.skipped or str(build.stored_facts["reasons"].get(CHURN, ""))
+    return build.report.skipped or SkipFacts.of(build).reasons.get(CHURN, "")
 
 
 def write_templates(path: outputs.PathLike) -> None:
@@ -99,6 +95,9 @@ def _built(folder: HomePath, settings: Mapping[str, Any], *assets: str) -> dict[
         names = [*names, *(name for name in asked.outcome_covariates if name != WEIGHT_TREND)]
     if names:
         _check_columns(names, home.published()["users"])
+    # Refused later, new templates would undo the models that were fitted with them.
+    if asked.message_templates and "message_templates" in settings:
+        read_templates(home.path / asked.message_templates)
     return ensure(home, ASSETS, *assets, changes=settings)
 
 
@@ -109,11 +108,6 @@ def _check_columns(names: Sequence[str], users: Build) -> None:
             column(table, name)
     except NotPredictable as reason:
         raise Refusal(str(reason)) from None
-
-
-def _check_users(wanted: Sequence[str], known: Sequence[str]) -> None:
-    for user in sorted({*wanted} - {*known}):
-        raise unknown_user(user)
 
 
 def _table(build: Build, table: str) -> pl.DataFrame:

@@ -1,6 +1,6 @@
 """This feature's assets, in an order in which they can be built."""
 
-from diet2vec_assets.outcomes.facts import diary_facts
+from diet2vec_assets.outcomes.diary_facts import diary_facts
 from diet2vec_assets.outcomes.features import outcome_features
 from diet2vec_assets.outcomes.forecasts import outcome_forecasts
 from diet2vec_assets.outcomes.messages import support_messages

@@ -1,14 +1,11 @@
 """What the outcome models expect of the people who are logging today."""
 
-from datetime import date
-
 import polars as pl
 
 from diet2vec_assets.outcomes import timeline
-from diet2vec_assets.outcomes.features import window_of
+from diet2vec_assets.outcomes.features import FeatureFacts
 from diet2vec_assets.outcomes.model import predict, targets
-from diet2vec_assets.outcomes.results import CHURN, WEIGHT_CHANGE
-from diet2vec_assets.outcomes.scoring import inputs_of
+from diet2vec_assets.outcomes.scoring import CHURN, WEIGHT_CHANGE, SkipFacts, inputs_of
 from diet2vec_assets.stages.asset import Step, asset
 from diet2vec_assets.store.builds import Report
 
@@ -32,19 +29,20 @@ def outcome_forecasts(step: Step) -> Report:
     }
     if len(reasons) == len(FORECASTS):
         return Report(skipped=" ".join(dict.fromkeys(reasons.values())))
-    step.draft.stored_facts["reasons"] = reasons
-    features = step["outcome_features"]
-    people = features.read("_today").filter(timeline.is_active(window_of(features).churn_days))
+    step.draft.set_facts(SkipFacts(reasons=reasons))
+    facts = FeatureFacts.of(step["outcome_features"])
+    assert facts.window and facts.today  # or neither outcome would have a model
+    people = step["outcome_features"].read("_today")
+    people = people.filter(timeline.is_active(facts.window.churn_days))
     expected = {
         name: pl.lit(None, pl.Float64) if outcome in reasons else _forecast(step, outcome, people)
         for outcome, name in FORECASTS.items()
     }
-    weighed = timeline.is_freshly_weighed(date.fromisoformat(features.stored_facts["today"]))
     rows = people.with_columns(**expected).select(
         "user_id",
         "churn_risk",
         risk=risk_level(pl.col("churn_risk")),
-        weight_change_kg=pl.when(weighed).then("weight_change_kg"),
+        weight_change_kg=pl.when(timeline.is_freshly_weighed(facts.today)).then("weight_change_kg"),
     )
     step.draft.write("outcome_forecasts", rows)
     return Report(

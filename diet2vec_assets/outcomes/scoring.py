@@ -6,18 +6,49 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from pydantic import Field
 
+from diet2vec_assets.diary.people import matrix
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.outcomes import columns, results, timeline
+from diet2vec_assets.outcomes import columns, timeline
 from diet2vec_assets.outcomes.columns import LEAST_IN_A_CATEGORY, MOST_CATEGORIES
-from diet2vec_assets.outcomes.features import LEAST_PEOPLE, window_of
+from diet2vec_assets.outcomes.features import LEAST_PEOPLE, FeatureFacts
 from diet2vec_assets.outcomes.model import Matrix, targets
-from diet2vec_assets.outcomes.results import CHURN, ESTIMATES, WEIGHT_CHANGE
 from diet2vec_assets.outcomes.timeline import NotPredictable
 from diet2vec_assets.outcomes.validation import Comparison, compare
-from diet2vec_assets.stages import vectors
 from diet2vec_assets.stages.asset import Step, asset
-from diet2vec_assets.store.builds import Check, Report
+from diet2vec_assets.store.builds import Check, Facts, Report
+
+CHURN, WEIGHT_CHANGE = "churn", "weight_change"
+ESTIMATES = ("baseline", "with_diet", "gain", "shuffled_gain")
+SCORES = pl.Schema(
+    {
+        "outcome": pl.String(),
+        "metric": pl.String(),
+        "people": pl.Int64(),
+        **{f"{name}{end}": pl.Float64() for name in ESTIMATES for end in ("", "_low", "_high")},
+        "beats_chance": pl.Boolean(),
+        "diet_adds": pl.Boolean(),
+        "diet_adds_when_shuffled": pl.Boolean(),
+        "verdict": pl.String(),
+        "cutoff": pl.Date(),
+        "horizon_days": pl.Int32(),
+        "skipped": pl.String(),
+    }
+)
+
+
+class SkipFacts(Facts):
+    reasons: dict[str, str] = Field(default={})  # for each outcome that has no model, why
+
+
+def outcome_name(column: str) -> str:
+    """A users column may itself be called churn."""
+    return f"users.{column}" if column in (CHURN, WEIGHT_CHANGE) else column
+
+
+def skipped_row(outcome: str, reason: str) -> dict[str, Any]:
+    return {"outcome": outcome, "verdict": f"Skipped. {reason}", "skipped": reason}
 
 
 def users_of(step: Step) -> pl.DataFrame | None:
@@ -30,7 +61,7 @@ def inputs_of(step: Step, people: pl.DataFrame, outcome: str) -> tuple[pl.DataFr
         known = columns.baseline(people, users_of(step), step.settings.outcome_covariates, outcome)
     except NotPredictable as reason:
         raise Refusal(f"A covariate cannot be used. {reason}") from None
-    return known, vectors.matrix(people).astype(np.float64)
+    return known, matrix(people).astype(np.float64)
 
 
 @asset(
@@ -45,19 +76,22 @@ def outcome_scores(step: Step) -> Report:
 
     `outcome_predictions` has each person's held-out prediction.
     """
-    features, rows = step["outcome_features"].read("outcome_features"), []
+    features, rows, predictions = step["outcome_features"].read("outcome_features"), [], []
     for outcome, find_labels in _outcomes(step, features).items():
         try:
             people = _usable(features.join(find_labels(), on="user_id", maintain_order="left"))
-            rows.append(_score(step, outcome, people))
+            row, predicted = _score(step, outcome, people)
+            predictions.append(predicted)
         except NotPredictable as reason:
-            rows.append(results.skipped_row(outcome, str(reason)))
-    scores = results.score_table(rows)
+            row = skipped_row(outcome, str(reason))
+        rows.append(row)
+    scores = pl.DataFrame(rows, SCORES)
     scored = scores.filter(pl.col("skipped").is_null())
     if scored.is_empty():
-        step.draft.stored_facts["reasons"] = dict(scores.select("outcome", "skipped").iter_rows())
+        step.draft.set_facts(SkipFacts(reasons=dict(scores.select("outcome", "skipped").rows())))
         return Report(skipped=" ".join(scores["skipped"].unique(maintain_order=True)))
     step.draft.write("outcome_scores", scores)
+    step.draft.write("outcome_predictions", pl.concat(predictions))
     false_finds = int(scored["diet_adds_when_shuffled"].sum())
     return Report(
         figures={"outcomes": len(scored), "helped_by_diet": int(scored["diet_adds"].sum())},
@@ -72,18 +106,19 @@ def outcome_scores(step: Step) -> Report:
 
 
 def _outcomes(step: Step, features: pl.DataFrame) -> dict[str, Callable[[], pl.DataFrame]]:
+    facts = FeatureFacts.of(step["outcome_features"])
+
     def churn() -> pl.DataFrame:
-        window = window_of(step["outcome_features"])
-        return timeline.churn(features, step["meals"].scan("days"), window)
+        return timeline.churn(features, step["meals"].scan("days"), facts.required_window())
 
     def weight_change() -> pl.DataFrame:
-        window = window_of(step["outcome_features"])
+        window = facts.required_window()
         if "weights" not in step.inputs:
             raise NotPredictable("The input has no weigh-ins.")
         return timeline.weight_change(features, step["weights"].read("weights"), window)
 
     asked = {
-        results.outcome_name(name): partial(columns.column, users_of(step), name)
+        outcome_name(name): partial(columns.column, users_of(step), name)
         for name in step.settings.outcome_columns
     }
     return {CHURN: churn, WEIGHT_CHANGE: weight_change, **asked}
@@ -106,27 +141,27 @@ def _usable(people: pl.DataFrame) -> pl.DataFrame:
     return people
 
 
-def _score(step: Step, outcome: str, people: pl.DataFrame) -> dict[str, Any]:
+def _score(step: Step, outcome: str, people: pl.DataFrame) -> tuple[dict[str, Any], pl.DataFrame]:
+    """A row of the scores, and the held-out predictions."""
     seed, observed = step.settings.seed, targets(people["label"])
     baseline, diet = inputs_of(step, people, outcome)
     real = compare(baseline, diet, observed, seed)
     shuffled = compare(baseline, diet, np.random.default_rng(seed).permutation(observed), seed)
-    _write_predictions(step, outcome, people, real.predictions)
     row: dict[str, Any] = {"outcome": outcome, "metric": real.metric, "people": len(people)}
     estimates = (real.baseline, real.with_diet, real.gain, shuffled.gain)
     for name, estimate in zip(ESTIMATES, estimates, strict=True):
         low, high = np.round(estimate.interval(), 4).tolist()
         row |= {name: round(estimate.value, 4), f"{name}_low": low, f"{name}_high": high}
-    if "window" in step["outcome_features"].stored_facts:
-        window = window_of(step["outcome_features"])
+    if window := FeatureFacts.of(step["outcome_features"]).window:
         row["cutoff"] = window.cutoff
         row["horizon_days"] = window.horizon_days if outcome in (CHURN, WEIGHT_CHANGE) else None
-    return row | {
+    row |= {
         "beats_chance": real.beats_chance,
         "diet_adds": real.diet_adds,
         "diet_adds_when_shuffled": shuffled.diet_adds,
         "verdict": _verdict(real),
     }
+    return row, _predictions(outcome, people, real.predictions)
 
 
 def _verdict(found: Comparison) -> str:
@@ -137,11 +172,11 @@ def _verdict(found: Comparison) -> str:
     return "Diet adds nothing that these data can show: the model is no better than chance."
 
 
-def _write_predictions(step: Step, outcome: str, people: pl.DataFrame, predicted: Matrix) -> None:
+def _predictions(outcome: str, people: pl.DataFrame, predicted: Matrix) -> pl.DataFrame:
     """One row a person, or a person and category. Churn's one row is the chance of churning."""
     labels, observed = people["label"], targets(people["label"])
     categories = [None] if labels.dtype.is_numeric() else labels.unique().sort().to_list()
-    rows = pl.concat(
+    return pl.concat(
         people.select(
             "user_id",
             outcome=pl.lit(outcome),
@@ -152,5 +187,3 @@ def _write_predictions(step: Step, outcome: str, people: pl.DataFrame, predicted
         for place, category in enumerate(categories)
         if category is not False
     )
-    shard = len(step.draft.shards.get("outcome_predictions", {}))
-    step.draft.write("outcome_predictions", rows, f"{shard:04}")

@@ -22,6 +22,9 @@ class HealthinessSettings(BaseModel):
         description="The lowest and highest possible rating, such as 1 7. Other numbers are set "
         "aside. If empty, the scale is worked out from the ratings.",
     )
+    prime_study: bool = Field(
+        default=True, description="False makes the study use nothing of the model-labelled set."
+    )
     vectors_name: str = Field(
         default=ENCODER,
         description="For perceived healthiness: an ONNX encoder on Hugging Face, as NAME or "

@@ -2,10 +2,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.decomposition import PCA
 from sklearn.metrics import r2_score
 
-from diet2vec_assets.evidence import judging, stability, structure, usual
+from diet2vec_assets.evidence import held_out, stability, structure, usual
 from diet2vec_assets.hierarchy.arrays import unit
 from diet2vec_assets.hierarchy.clustering import fit_centroids
 
@@ -76,16 +75,16 @@ def test_borderline_members_are_within_a_quarter_of_the_way_to_their_centroid():
     assert structure.borderline(points, centroids).tolist() == [0.25, 0]
 
 
-def test_components_match_scikit_learn_and_stop_at_the_noise():
+def test_components_match_the_correlations_eigenvectors_and_stop_at_the_noise():
     rng = np.random.default_rng(0)
     values = rng.normal(size=(500, 3)).repeat([6, 4, 3], axis=1) + rng.normal(size=(500, 13)) / 2
-    found = usual.principal_components(values, most=10)
-    model = PCA(3).fit(standard := (values - values.mean(axis=0)) / values.std(axis=0))
-    assert found.variance == pytest.approx(model.explained_variance_ratio_)
-    assert np.abs(found.scores) == pytest.approx(np.abs(model.transform(standard)), abs=1e-4)
-    assert found.loadings[0, 0] == pytest.approx(
-        np.corrcoef(values[:, 0], found.scores[:, 0])[0, 1]
-    )
+    scores, loadings = usual.principal_components(values, [*"abcdefghijklm"], most=10)
+    eigenvalues = np.linalg.eigvalsh(np.corrcoef(values.T))[::-1][:3]
+    assert np.cov(scores.T, ddof=0) == pytest.approx(np.diag(eigenvalues), abs=1e-4)
+    first = loadings.filter(food_group="a")
+    assert first["variance_explained"].to_list() == pytest.approx(eigenvalues / 13)
+    correlations = np.corrcoef(values[:, 0], scores.T)[0, 1:]
+    assert first["loading"].to_list() == pytest.approx(correlations, abs=1e-6)
 
 
 def test_variance_is_explained_in_the_people_left_out():
@@ -93,9 +92,9 @@ def test_variance_is_explained_in_the_people_left_out():
     labels, drawn = np.array([0, 0, 1, 1, 0, 1, 1]), np.arange(7) < 4
     overall = 14 / 3
     expected = 1 - (0**2 + 2**2) / ((2 - overall) ** 2 + (8 - overall) ** 2)
-    assert judging.held_out_explained(values, labels, drawn) == pytest.approx(expected)
+    assert held_out.held_out_explained(values, labels, drawn) == pytest.approx(expected)
     twice = np.array([[1.0], [2], [6], [1], [2], [6]])
-    assert judging.held_out_explained(
+    assert held_out.held_out_explained(
         twice, np.array([0, 0, 1] * 2), np.arange(6) < 3
     ) == pytest.approx(r2_score([1, 2, 6], [1.5, 1.5, 6]))
 
@@ -108,13 +107,13 @@ def test_whichever_side_holds_the_truth_wins(ours, theirs, winner):
     points, labels = planted(3)
     rng = np.random.default_rng(2)
     spaces = {"good": points, "noise": unit(rng.normal(size=points.shape))}
-    sides = {judging.OURS: ours, "rival": theirs, "weak rival": "noise"}
-    methods = {name: judging.Method(spaces[at], fit_centroids) for name, at in sides.items()}
+    sides = {held_out.OURS: ours, "rival": theirs, "weak rival": "noise"}
+    methods = {name: held_out.Method(spaces[at], fit_centroids) for name, at in sides.items()}
     whole = {name: method.cluster(3, 0) for name, method in methods.items()}
     criteria = [
-        judging.Criterion("truth", "truth", (labels + rng.normal(size=PEOPLE) / 4)[:, None]),
-        judging.Criterion("chance", "chance", rng.normal(size=(PEOPLE, 1))),
+        held_out.Criterion("truth", "truth", (labels + rng.normal(size=PEOPLE) / 4)[:, None]),
+        held_out.Criterion("chance", "chance", rng.normal(size=(PEOPLE, 1))),
     ]
-    votes = judging.votes(judging.judge(methods, whole, criteria, 3, 0))
+    votes = held_out.votes(held_out.compare(methods, whole, criteria, 3, 0))
     assert votes == {"truth": winner, "chance": "tie", "stability": winner}
-    assert judging.majority(list(votes.values())) == winner
+    assert held_out.majority(list(votes.values())) == winner

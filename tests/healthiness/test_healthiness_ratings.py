@@ -52,10 +52,10 @@ def test_means_leave_out_noisy_raters_whatever_the_order_of_rows(planted, simula
     rows = read_ratings(simulated_ratings)
     ratings = prepare(rows, vectors)
     assert ratings.raters.filter(~pl.col("kept"))["rater"].to_list() == ["contrary"]
-    assert [*ratings.panels()] == [("lay", "control"), ("lay", "calories"), ("expert", "control")]
+    assert [*ratings.arms()] == [("lay", "control"), ("lay", "calories"), ("expert", "control")]
     careful = rows.filter(pl.col("rater").str.starts_with("a"))
     expected = careful.group_by("food_name").agg(pl.col("rating").mean()).sort("food_name")
-    assert ratings.panels()["lay", "control"]["rating"].to_list() == pytest.approx(
+    assert ratings.arms()["lay", "control"]["rating"].to_list() == pytest.approx(
         expected["rating"].to_list()
     )
     assert prepare(rows.reverse(), vectors).means.equals(ratings.means)

@@ -14,7 +14,7 @@ from gensim.models import FastText, KeyedVectors
 from gensim.models.fasttext import save_facebook_model
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.healthiness import declaration
+from diet2vec_assets.healthiness import scorer
 from diet2vec_assets.healthiness.assets import ASSETS
 from diet2vec_assets.healthiness.vectors import load_vectors
 from diet2vec_assets.settings import Settings, healthiness
@@ -133,8 +133,8 @@ def test_an_encoder_is_read_at_its_commit_though_a_newer_is_cached(
 
 
 def test_a_new_pin_revises_every_asset_that_loads_the_encoder(monkeypatch):
-    pinned = {declaration.with_pin(revision) for revision in range(20)}
+    pinned = {scorer.with_pin(revision) for revision in range(20)}
     revised = {asset.name for asset in ASSETS if asset.revision in pinned}
     assert revised == {"healthiness_model", "healthiness_study", "food_healthiness"}
-    monkeypatch.setattr(declaration, "ENCODER_COMMIT", "a" * 40)
-    assert pinned.isdisjoint(map(declaration.with_pin, range(20)))
+    monkeypatch.setattr(scorer, "ENCODER_COMMIT", "a" * 40)
+    assert pinned.isdisjoint(map(scorer.with_pin, range(20)))

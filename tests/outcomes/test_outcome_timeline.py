@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.outcomes import timeline
-from diet2vec_assets.outcomes.facts import longest_streaks
+from diet2vec_assets.outcomes.diary_facts import longest_streaks
 from diet2vec_assets.outcomes.timeline import NotPredictable, Window
 
 CUTOFF = date(2025, 3, 1)

@@ -3,14 +3,13 @@
 import polars as pl
 
 from diet2vec_assets.errors import needs_extra
-from diet2vec_assets.healthiness.declaration import SETTINGS, with_pin
 from diet2vec_assets.healthiness.perception import starter_ratings, train_starter
-from diet2vec_assets.healthiness.scorer import own_ratings
+from diet2vec_assets.healthiness.scorer import SETTINGS, own_ratings, with_pin
 from diet2vec_assets.stages.asset import Step, asset
 from diet2vec_assets.store.builds import Report
 
 
-@asset("healthiness", settings=SETTINGS, revision=with_pin(2))
+@asset("healthiness", settings=(*SETTINGS, "prime_study"), revision=with_pin(2))
 def healthiness_study(step: Step) -> Report:
     """How well nutrients, name vectors and both predict your ratings: the `perceived_*` tables."""
     if not step.settings.ratings:
@@ -20,8 +19,11 @@ def healthiness_study(step: Step) -> Report:
 
     from diet2vec_assets.healthiness.study.analyses import analyse
 
-    ratings, vectors = own_ratings(step)
-    tables = analyse(ratings, vectors, train_starter(vectors, starter_ratings()))
+    primed = step.settings.prime_study
+    ratings, vectors = own_ratings(step, starter_ratings()["food_name"] if primed else ())
+    tables = analyse(
+        ratings, vectors, train_starter(vectors, starter_ratings()) if primed else None
+    )
     for name, table in tables.items():
         step.draft.write(f"perceived_{name}", table)
     for name, plot in draw(tables).items():

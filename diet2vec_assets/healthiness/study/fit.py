@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 import polars as pl
 
-from diet2vec_assets.healthiness.study.models import OURS, PAPER
+from diet2vec_assets.healthiness.study.models import IS_OURS, PAPER
 
 OUTCOME = ("group", "condition", "outcome")
 MODEL = (*OUTCOME, "foods", "model", "method")
@@ -14,7 +14,7 @@ RESAMPLES = 2000
 _error = pl.col("perceived") - pl.col("predicted")
 _spread = pl.col("perceived").var(ddof=0)
 R2 = pl.when(_spread > 0).then(1 - (_error**2).mean() / _spread).alias("r2")
-IS_MAIN = pl.col("method").is_in([PAPER, OURS])
+IS_MAIN = IS_OURS | (pl.col("method") == PAPER)
 
 
 def fits(predictions: pl.DataFrame) -> pl.DataFrame:

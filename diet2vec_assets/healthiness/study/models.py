@@ -5,16 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from diet2vec_assets.foods.nutrient_score import AMBER, GREEN, RED, traffic_lights
 from diet2vec_assets.healthiness import ridge
-from diet2vec_assets.healthiness.perception import FEWEST_FOODS, primed_kernels
+from diet2vec_assets.healthiness.perception import FEWEST_FOODS, primed_kernels, rbf_kernel
 from diet2vec_assets.healthiness.ratings_file import OTHER_NUTRIENT
 from diet2vec_assets.healthiness.vectors.words import Floats
 from diet2vec_assets.layout import NUTRIENTS
 
 ON_THE_LABEL = ("calories", "fat_g", "saturated_fat_g", "sugar_g", "sodium_mg", "protein_g")
-PAPER, OURS = "paper", "diet2vec"
+PAPER, OURS, UNPRIMED = "paper", "diet2vec", "diet2vec, unprimed"
+IS_OURS = pl.col("method").is_in([OURS, UNPRIMED])
 ALL_FOODS, WITH_NUTRIENTS = "all", "with nutrients"
 FEWEST_FOR_NUTRIENTS = 2 * FEWEST_FOODS  # least squares has eleven coefficients to find
 WELL_KNOWN = 0.8  # an extended model takes the nutrients that this share of the foods have
@@ -28,14 +30,30 @@ class Sample:
 
     foods: pl.DataFrame
     vectors: Floats
-    opinion: Floats  # the starter model's
+    starter_scores: Floats | None  # None in an unprimed study
     target: Floats
 
+    @property
+    def ours(self) -> str:
+        """The name of our method."""
+        return UNPRIMED if self.starter_scores is None else OURS
+
+    def name_kernels(self) -> list[Floats]:
+        if self.starter_scores is None:
+            return [rbf_kernel(self.vectors, self.vectors)]
+        return primed_kernels(self.vectors, self.starter_scores)
+
+    def take(self, rows: NDArray[np.integer], target: Floats) -> "Sample":
+        scores = None if self.starter_scores is None else self.starter_scores[rows]
+        return Sample(self.foods[rows], self.vectors[rows], scores, target)
+
+    def rated(self, means: pl.DataFrame) -> "Sample":
+        """The rows in `food`, with `rating` as their target."""
+        return self.take(means["food"].to_numpy(), means["rating"].to_numpy())
+
     def where(self, condition: pl.Expr) -> "Sample":
-        rows = self.foods.select(condition.fill_null(False)).to_series().to_numpy()
-        return Sample(
-            self.foods.filter(rows), self.vectors[rows], self.opinion[rows], self.target[rows]
-        )
+        rows = self.foods.select(pl.arg_where(condition)).to_series().to_numpy()
+        return self.take(rows, self.target[rows])
 
     def having(self, *nutrients: str) -> "Sample":
         return self.where(pl.all_horizontal(pl.col(nutrients).is_not_null()))
@@ -73,38 +91,31 @@ def _nutrient_kernels(foods: pl.DataFrame) -> list[Floats]:
     return [np.exp(-width * distances) for width in RBF_WIDTHS]
 
 
-def _vector_models(sample: Sample, foods: str) -> Iterator[pl.DataFrame]:
-    kernels: dict[str, list[Floats]] = {
-        PAPER: [sample.vectors @ sample.vectors.T],
-        OURS: primed_kernels(sample.vectors, sample.opinion),
-    }
-    for method, candidates in kernels.items():
-        predicted = ridge.leave_one_out(candidates, sample.target)
-        yield sample.predictions(foods, "vectors", method, predicted)
+def _ridges(
+    sample: Sample, foods: str, model: str, paper: Floats, ours: list[Floats]
+) -> Iterator[pl.DataFrame]:
+    """The paper's ridge on these features, and ours on the best of these kernels."""
+    for method, kernels in ((PAPER, [np.inner(paper, paper)]), (sample.ours, ours)):
+        yield sample.predictions(foods, model, method, ridge.leave_one_out(kernels, sample.target))
 
 
 def three_models(sample: Sample) -> Iterator[pl.DataFrame]:
     """Vectors on all foods; then nutrients, vectors and both on the foods that have nutrients."""
-    yield from _vector_models(sample, ALL_FOODS)
+    yield from _ridges(sample, ALL_FOODS, "vectors", sample.vectors, sample.name_kernels())
     sample = sample.having(*ON_THE_LABEL)
     if len(sample.target) < FEWEST_FOR_NUTRIENTS:
         return
-    label, curved = label_features(sample.foods), _nutrient_kernels(sample.foods)
+    label, of_nutrients = label_features(sample.foods), _nutrient_kernels(sample.foods)
     predicted = ridge.least_squares_leave_one_out(label, sample.target)
     yield sample.predictions(WITH_NUTRIENTS, "nutrients", PAPER, predicted)
-    predicted = ridge.leave_one_out(curved, sample.target)
-    yield sample.predictions(WITH_NUTRIENTS, "nutrients", OURS, predicted)
-    yield from _vector_models(sample, WITH_NUTRIENTS)
+    predicted = ridge.leave_one_out(of_nutrients, sample.target)
+    yield sample.predictions(WITH_NUTRIENTS, "nutrients", sample.ours, predicted)
+    of_names = sample.name_kernels()
+    yield from _ridges(sample, WITH_NUTRIENTS, "vectors", sample.vectors, of_names)
     # Each block of the concatenation has unit length on average.
     both = np.hstack([sample.vectors, ridge.standardised(label) / np.sqrt(label.shape[1])])
-    names = primed_kernels(sample.vectors, sample.opinion)
-    kernels = {
-        PAPER: [both @ both.T],
-        OURS: [n + share * curved[0] for n in names for share in NUTRIENT_SHARES],
-    }
-    for method, candidates in kernels.items():
-        predicted = ridge.leave_one_out(candidates, sample.target)
-        yield sample.predictions(WITH_NUTRIENTS, "combined", method, predicted)
+    sums = [kernel + share * of_nutrients[0] for kernel in of_names for share in NUTRIENT_SHARES]
+    yield from _ridges(sample, WITH_NUTRIENTS, "combined", both, sums)
 
 
 def extended_nutrient_models(sample: Sample) -> Iterator[pl.DataFrame]:

@@ -12,7 +12,7 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from diet2vec_assets.healthiness.study.fit import IS_MAIN, OUTCOME
-from diet2vec_assets.healthiness.study.models import ALL_FOODS, OURS, PAPER
+from diet2vec_assets.healthiness.study.models import ALL_FOODS, IS_OURS, OURS, PAPER, UNPRIMED
 
 STYLE: Any = {
     "text.parse_math": False,  # a $ in a food's name is only a $
@@ -22,6 +22,7 @@ STYLE: Any = {
     "axes.spines.right": False,
 }
 BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#777777"
+COLOURS = {OURS: ORANGE, UNPRIMED: ORANGE, PAPER: BLUE}
 MOST_PANELS = 12
 LABEL_ROOM = (0.13, 0.03)  # shares of the map's width and height that a name keeps clear
 WORDS_DRAWN = 25
@@ -77,7 +78,7 @@ def _short(labels: tuple[str, ...]) -> str:
 def _fits(figure: Figure, fits: pl.DataFrame) -> None:
     for axes, rows in _panels(figure, fits, (7.5, 4.5), "Perceived healthiness: fit of each model"):
         labels = rows.select(_model).to_series()
-        colours = [{OURS: ORANGE, PAPER: BLUE}.get(method, GREY) for method in rows["method"]]
+        colours = [COLOURS.get(method, GREY) for method in rows["method"]]
         axes.hlines(labels, rows["r2_low"], rows["r2_high"], colours)
         axes.scatter(rows["r2"], labels, c=colours)
         axes.set(xlabel="Out-of-sample r², with 95% interval", xlim=(-0.25, 1.02))
@@ -94,19 +95,19 @@ def _predictions(figure: Figure, predictions: pl.DataFrame) -> None:
         block.suptitle(_short(rows.select(OUTCOME).row(0)))
         block.supxlabel("Predicted")
         block.supylabel("Perceived")
-        parts = rows.sort(
-            pl.col("method") == OURS, "foods", pl.col("model") == "combined", "model"
-        ).partition_by("foods", "model", "method")
+        parts = rows.sort(IS_OURS, "foods", pl.col("model") == "combined", "model").partition_by(
+            "foods", "model", "method"
+        )
         grid = block.subplots(2, len(parts) // 2, sharex=True, sharey=True)
         for axes, part in zip(grid.flat, parts, strict=True):
-            colour = ORANGE if part["method"][0] == OURS else BLUE
+            colour = COLOURS[part["method"][0]]
             axes.scatter(part["predicted"], part["perceived"], s=9, alpha=0.6, c=colour)
             axes.axline((0, 0), slope=1, color=GREY, linewidth=0.8)
-            axes.set_title(part.select(_model).item(0, 0).replace(", ", "\n"))
+            axes.set_title(part.select(_model).item(0, 0).replace("), ", ")\n"))
 
 
 def _categories(figure: Figure, categories: pl.DataFrame) -> None:
-    rows = categories.filter(foods=ALL_FOODS, method=OURS)
+    rows = categories.filter(IS_OURS, foods=ALL_FOODS)
     height = 1.5 + 0.2 * min(rows["category"].n_unique(), 60)
     for axes, part in _panels(figure, rows, (7, height), "Perceived healthiness by food category"):
         part = part.top_k(60, by="n").sort("perceived")

@@ -1,14 +1,11 @@
-"""What the evidence reads about people: their vectors, their words and their place in a survey."""
+"""What the users table says of people: their place in a survey's design, and their traits."""
 
 import polars as pl
 
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.evidence.traits import Trait, traits_of
-from diet2vec_assets.hierarchy.arrays import Floats
 from diet2vec_assets.settings import Settings
-from diet2vec_assets.stages import vectors
 from diet2vec_assets.stages.asset import Step
-from diet2vec_assets.stages.shards import sample
 
 # Each part of a survey's design, and the setting that names its column.
 DESIGN = {"weight": "survey_weight_column", "stratum": "stratum_column", "psu": "psu_column"}
@@ -16,28 +13,13 @@ DESIGN_SETTINGS = tuple(DESIGN.values())
 PART_NAMES = {"weight": "survey weight", "stratum": "stratum", "psu": "sampling unit"}
 
 
-def diet_points(step: Step, most: int) -> tuple[pl.Series, Floats]:
-    """The ids and diet vectors of a shuffled sample of the people who have one."""
-    rows = sample(step["diet_vectors"], "diet_vectors", most, step.settings.seed)
-    rows = rows.filter(pl.col("unknown") != vectors.ALL_UNKNOWN)
-    return rows["user_id"], vectors.matrix(rows)
-
-
-def diet_words(step: Step) -> pl.DataFrame:
-    return step["diet_words"].scan("diet_words").select("user_id", "word").collect()
-
-
-def word_names(step: Step, *columns: str) -> pl.DataFrame:
-    return step["diet_words"].read("diet_word_profiles", columns=["word", "name", *columns])
-
-
-def users(step: Step) -> pl.DataFrame:
+def _users(step: Step) -> pl.DataFrame:
     if "users" not in step.inputs:
         return pl.DataFrame(schema={"user_id": pl.String})
     return step["users"].read("users").with_columns(pl.selectors.float().fill_nan(None))
 
 
-def design_columns(table: pl.DataFrame, settings: Settings) -> dict[str, str]:
+def _design_columns(table: pl.DataFrame, settings: Settings) -> dict[str, str]:
     """The column that holds each part of the design, for the parts that there are."""
     spelled = {name.casefold(): name for name in table.columns}
     found = {}
@@ -61,8 +43,8 @@ def design_columns(table: pl.DataFrame, settings: Settings) -> dict[str, str]:
 
 def design(step: Step) -> pl.DataFrame:
     """`user_id`, and whichever of `weight`, `stratum` and `psu` exist. Null is unusable."""
-    table = users(step)
-    columns = design_columns(table, step.settings)
+    table = _users(step)
+    columns = _design_columns(table, step.settings)
     table = table.select("user_id", **{part: table[name] for part, name in columns.items()})
     if "weight" not in table:
         return table
@@ -72,9 +54,9 @@ def design(step: Step) -> pl.DataFrame:
 
 def traits(step: Step, user_ids: pl.Series) -> list[Trait]:
     """What the users table says of these people, in their order, apart from the design."""
-    table = users(step)
+    table = _users(step)
     # A weight that the settings ignore is still not a trait of the person.
     usual = [Settings.model_fields[setting].default for setting in DESIGN.values()]
-    of_design = {*design_columns(table, step.settings).values(), *usual}
+    of_design = {*_design_columns(table, step.settings).values(), *usual}
     rows = user_ids.to_frame().join(table, on="user_id", how="left", maintain_order="left")
     return traits_of([column for column in rows if column.name not in {"user_id", *of_design}])

@@ -3,16 +3,17 @@
 from importlib.metadata import version
 from typing import Any
 
+from diet2vec_assets.diary.people import uses_food_shares
 from diet2vec_assets.evidence.prose import listed
 from diet2vec_assets.hierarchy import consensus
 from diet2vec_assets.hierarchy.foods import PER_CALORIE, WINSOR_LIMIT
 from diet2vec_assets.layout import LEVELS
 from diet2vec_assets.stages.asset import Step
-from diet2vec_assets.stages.diets import FOOD_SHARES
+from diet2vec_assets.stages.facts import FoodFacts
 
 
 def describe_hierarchy(step: Step) -> str:
-    # A frozen model outlives a run, so its settings are those of its own recipe.
+    # A frozen model outlives a run, so its settings are those that it was trained with.
     models = [step[f"{level}_{part}"] for level in LEVELS for part in ("encoder", "centroids")]
     used = {key: value for model in models for key, value in model.made_with.settings.items()}
     return " ".join(
@@ -32,7 +33,7 @@ def describe_hierarchy(step: Step) -> str:
 
 
 def _foods(step: Step, used: dict[str, Any]) -> str:
-    known = [name for name in step["foods"].stored_facts["nutrients"] if name in PER_CALORIE]
+    known = [name for name in FoodFacts.of(step["foods"]).nutrients if name in PER_CALORIE]
     nutrients = (
         f" and by the square roots of {len(known)} nutrients per kcal, which made up "
         f"{1 - used['name_weight']:.0%} of the squared distance between foods"
@@ -50,7 +51,7 @@ def _diets(step: Step, used: dict[str, Any]) -> str:
         f"the {used['diet_size']}-dimensional DBOW vectors of their meal words",
         "the mean of their meal vectors",
     ]
-    if FOOD_SHARES in step["diets"].scan("diets").collect_schema():
+    if uses_food_shares(step.inputs):
         views.append("the shares of the food words in their meals, under soft membership")
     return (
         f"A person was described by {listed(views)}. Meals were weighted by a damped function of "

@@ -1,19 +1,21 @@
 """Diet words and the usual method, side by side on the same people."""
 
+from importlib.metadata import version
+
 import numpy as np
 import polars as pl
 
-from diet2vec_assets.evidence import food_groups, judging, people, usual
+from diet2vec_assets.diary import people
+from diet2vec_assets.evidence import food_groups, held_out, users, usual
 from diet2vec_assets.evidence.food_groups import UNGROUPED
-from diet2vec_assets.evidence.judging import DIET_WORDS, OURS, TIE, USUAL, Criterion, Method
-from diet2vec_assets.evidence.prose import listed
+from diet2vec_assets.evidence.held_out import DIET_WORDS, OURS, TIE, USUAL, Criterion, Method
+from diet2vec_assets.evidence.prose import Finding, listed
 from diet2vec_assets.evidence.stability import recluster
 from diet2vec_assets.evidence.validity import LEAST_PEOPLE, ONE_WORD, TOO_FEW
 from diet2vec_assets.hierarchy.arrays import Floats
 from diet2vec_assets.layout import MACRO_RATIOS, MACROS, NUTRIENTS
 from diet2vec_assets.settings import READER_SETTINGS
 from diet2vec_assets.stages.asset import Step, asset
-from diet2vec_assets.stages.centroids import load_vocabulary
 from diet2vec_assets.store.builds import Report
 
 MOST_PEOPLE = 20_000
@@ -28,19 +30,19 @@ NO_GROUPS = (
 
 @asset(
     "evidence",
-    inputs=("entries", "foods", "diets", "diet_vectors", "diet_centroids", "diet_words"),
+    inputs=("entries", "foods", "meals", "diets", "diet_vectors", "diet_centroids", "diet_words"),
     optional=("users",),
-    settings=("food_groups", "seed", *people.DESIGN_SETTINGS, *READER_SETTINGS),
-    revision=2,
+    settings=("food_groups", "seed", *users.DESIGN_SETTINGS, *READER_SETTINGS),
+    revision=3,
 )
 def method_comparison(step: Step) -> Report:
     """One row a criterion: diet words against the usual methods on food-group energy shares.
 
     Their own results are `usual_clusters`, `usual_patterns` and `usual_loadings`.
     """
-    groups, vocabulary = food_groups.groups_of_foods(step), load_vocabulary(step["diet_centroids"])
+    groups, vocabulary = food_groups.groups_of_foods(step), people.diet_vocabulary(step.inputs)
     words, seed = len(vocabulary), step.settings.seed
-    user_ids, points = people.diet_points(step, MOST_PEOPLE)
+    user_ids, points = people.sample(step.inputs, MOST_PEOPLE, seed)
     if len(points) < LEAST_PEOPLE or words < 2:
         return Report(skipped=TOO_FEW if len(points) < LEAST_PEOPLE else ONE_WORD)
     if groups.is_empty():
@@ -53,30 +55,25 @@ def method_comparison(step: Step) -> Report:
     names, shares = _shares(energy, user_ids)
     # The root keeps a few large groups from deciding everything, and serves these methods well.
     roots = np.sqrt(shares)
-    components = usual.principal_components(roots, words)
+    scores, loadings = usual.principal_components(roots, names, words)
     methods = {OURS: Method(points, recluster)} | {
         name: Method(space, usual.kmeans)
-        for name, space in zip(RIVALS, (roots, components.scores), strict=True)
+        for name, space in zip(RIVALS, (roots, scores), strict=True)
     }
     whole = {name: method.cluster(words, seed) for name, method in methods.items()}
-    table = judging.judge(methods, whole, _criteria(step, user_ids, points, roots), words, seed)
+    table = held_out.compare(methods, whole, _criteria(step, user_ids, points, roots), words, seed)
 
     ours = vocabulary.ids[vocabulary.assign(points)[0]]
-    patterns = (
-        usual.patterns_table(whole[name], shares, names, ours).select(
-            pl.lit(name).alias("method"), pl.all()
-        )
-        for name in RIVALS
-    )
+    patterns = (usual.patterns_table(name, whole[name], shares, names, ours) for name in RIVALS)
     clusters = {name: pl.Series(whole[name] + 1, dtype=pl.Int32) for name in RIVALS}
     step.draft.write("method_comparison", table)
     step.draft.write(
         "usual_clusters", pl.DataFrame({"user_id": user_ids, **clusters}).sort("user_id")
     )
     step.draft.write("usual_patterns", pl.concat(patterns))
-    step.draft.write("usual_loadings", usual.loadings_table(components, names))
-    sizes = {"people": len(points), "groups": len(names), "components": len(components.variance)}
-    step.draft.stored_facts |= sizes | _conclusion(judging.votes(table))
+    step.draft.write("usual_loadings", loadings)
+    sizes = {"people": len(points), "groups": len(names), "components": scores.shape[1]}
+    step.draft.set_facts(_conclusion(held_out.votes(table), sizes))
     return Report({**sizes}, table.to_dicts())
 
 
@@ -117,7 +114,7 @@ def _criteria(step: Step, user_ids: pl.Series, points: Floats, roots: Floats) ->
         Criterion("food-group shares", "the methods' own features", roots),
         Criterion("diet vectors", "the methods' own features", points),
     ]
-    for trait in people.traits(step, user_ids):
+    for trait in users.traits(step, user_ids):
         if trait.numbers is None:
             codes = trait.groups.to_physical().cast(pl.Float64).to_numpy()[:, None]
             values = np.where(np.isnan(codes), np.nan, codes == np.unique(codes[~np.isnan(codes)]))
@@ -134,8 +131,8 @@ def _standard(table: pl.DataFrame) -> Floats:
     return table.select(((column - column.mean()) / column.std()).fill_null(np.nan)).to_numpy()
 
 
-def _conclusion(votes: dict[str, str]) -> dict[str, str]:
-    winner = judging.majority(list(votes.values()))
+def _conclusion(votes: dict[str, str], sizes: dict[str, int]) -> Finding:
+    winner = held_out.majority(list(votes.values()))
     opening = {DIET_WORDS: "Diet words win.", USUAL: "The usual method wins.", TIE: "Neither wins."}
     sides = {
         DIET_WORDS: "Diet words do better on",
@@ -147,4 +144,12 @@ def _conclusion(votes: dict[str, str]) -> dict[str, str]:
         kinds = [kind for kind, vote in votes.items() if vote == side]
         if kinds:
             sentences.append(f"{start} {listed(kinds)}.")
-    return {"verdict": winner, "finding": " ".join(sentences)}
+    finding = " ".join(sentences)
+    method = (
+        f"In {sizes['people']:,} people, diet words were compared with as many k-means clusters "
+        f"(scikit-learn {version('scikit-learn')}) of the square-rooted energy shares of "
+        f"{sizes['groups']} food groups, and of their first {sizes['components']} principal "
+        "components, by stability and by the variance explained in people left out of "
+        f"{held_out.RESAMPLES} shared resamples. {finding}"
+    )
+    return Finding(verdict=winner, finding=finding, method=method)

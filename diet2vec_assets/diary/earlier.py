@@ -1,7 +1,6 @@
-"""Run the hierarchy's own stages again, on what was logged before a date."""
+"""The hierarchy as it would have been on an earlier date, fitted to the entries before it."""
 
 import tempfile
-from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -9,24 +8,25 @@ from pathlib import Path
 import polars as pl
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.outcomes.timeline import NotPredictable
 from diet2vec_assets.settings import NAME_SETTINGS
 from diet2vec_assets.stages.asset import Step
 from diet2vec_assets.stages.assets import HIERARCHY, INPUTS
 from diet2vec_assets.stages.entries import write_shard
 from diet2vec_assets.stages.runner import run_assets, seal
 from diet2vec_assets.stages.shards import month_of
-from diet2vec_assets.store.builds import Build, Draft, Report
+from diet2vec_assets.store.builds import Build, Builds, Draft, Report
 
-# The part of the hierarchy that is fitted again before the cut-off.
 _LAST = [asset.name for asset in HIERARCHY].index("diet_vectors")
-REFITTED = [asset for asset in HIERARCHY[: _LAST + 1] if asset not in INPUTS]
+_REFITTED = [asset for asset in HIERARCHY[: _LAST + 1] if asset not in INPUTS]
+# An asset that calls `fit_before` is stale when any of these changes.
 SETTINGS = dict.fromkeys(
-    name for asset in REFITTED for name in asset.settings if name not in NAME_SETTINGS
+    name for asset in _REFITTED for name in asset.settings if name not in NAME_SETTINGS
 )
+REVISION = sum(asset.revision for asset in _REFITTED)
 
 
-def fit_before(step: Step, cutoff: date) -> dict[str, Build]:
+def fit_before(step: Step, cutoff: date) -> Builds:
+    """Builds up to the diet vectors, which last as long as the step. Too little is refused."""
     given = {"entries": _entries_before(step, cutoff)}
     if "food_tables" in step.inputs:
         given["food_tables"] = _foods_logged(step, given["entries"])
@@ -34,24 +34,20 @@ def fit_before(step: Step, cutoff: date) -> dict[str, Build]:
         return _run(step, given)
     except Refusal:  # the earlier part may be too small for as many words as were asked for
         settings = step.settings.changed({"food_words": None, "meal_words": None})
-        step = replace(step, context=replace(step.context, settings=settings))
-    try:
-        return _run(step, given)
-    except Refusal as refusal:
-        raise NotPredictable(f"Before the cut-off: {refusal.cause}") from None
+    return _run(replace(step, context=replace(step.context, settings=settings)), given)
 
 
-def encode_whole_diary(step: Step, fitted: Mapping[str, Build]) -> Build:
-    """Everyone's diet vector today, in the space that the outcome models know."""
-    frozen = {stage.name: fitted[stage.name] for stage in REFITTED if stage.trained}
-    return _run(step, {"foods": step["foods"], "meals": step["meals"], **frozen})["diet_vectors"]
+def encode_whole_diary(step: Step, fitted: Builds) -> Builds:
+    """Today's diaries, encoded by the models that `fit_before` gave."""
+    frozen = {asset.name: fitted[asset.name] for asset in _REFITTED if asset.trained}
+    return _run(step, {"foods": step["foods"], "meals": step["meals"], **frozen})
 
 
-def _run(step: Step, given: Mapping[str, Build]) -> dict[str, Build]:
+def _run(step: Step, given: Builds) -> Builds:
     # The published models have seen the later rows, so nothing may be inherited from them.
-    builds = run_assets(REFITTED, replace(step.context, published={}), given, step.scratch)
+    builds = run_assets(_REFITTED, replace(step.context, published={}), given, step.scratch)
     if reason := builds["diet_vectors"].report.skipped:
-        raise NotPredictable(f"Before the cut-off: {reason}")
+        raise Refusal(reason)
     return builds
 
 

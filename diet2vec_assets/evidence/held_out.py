@@ -1,4 +1,4 @@
-"""Judge several ways of placing the same people, by clusters fitted to the same resamples."""
+"""Score several ways of clustering the same people, on those left out of shared resamples."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -47,7 +47,7 @@ def held_out_explained(values: Floats, labels: Ints, drawn: Flags) -> float:
     return float(1 - left / total) if total > 1e-9 else 0.0
 
 
-def judge(
+def compare(
     methods: Mapping[str, Method],
     whole: Mapping[str, Ints],
     criteria: Sequence[Criterion],

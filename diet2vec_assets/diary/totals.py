@@ -1,0 +1,94 @@
+"""Go through every meal or entry of a home, in bounded memory."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
+
+import polars as pl
+
+from diet2vec_assets.stages import aligned
+from diet2vec_assets.stages.asset import Step
+from diet2vec_assets.stages.eaten import eaten
+from diet2vec_assets.stages.facts import FoodFacts
+from diet2vec_assets.stages.food_words import times_logged
+from diet2vec_assets.stages.foods import NUMBER
+from diet2vec_assets.stages.meals import PLAUSIBLE_KCAL as PLAUSIBLE_KCAL
+from diet2vec_assets.stages.shards import bucket_of
+from diet2vec_assets.store.builds import Builds
+
+Result = TypeVar("Result")
+
+FOOD = NUMBER  # the column that identifies a food, and gives no name away
+
+
+@dataclass(frozen=True)
+class Diaries:
+    """The whole diaries of some of the people. Their meals and entries come in batches."""
+
+    _step: Step
+    _shards: list[str]
+    _foods: pl.DataFrame  # by food number. The last row is for entries without a food
+
+    def days(self) -> pl.LazyFrame:
+        return self._step["meals"].scan("days", self._shards)
+
+    def meals(self, *summaries: pl.Expr) -> Iterator[pl.DataFrame]:
+        """One row a meal: `user_id`, `word`, and these aggregates of its foods' columns."""
+        for shard in self._shards:
+            meals = aligned.read(self._step.inputs, shard, meals=["user_id"], meal_words=["word"])
+            if summaries:
+                foods = self._step["meals"].read("meals", shard, ["_foods"]).with_row_index("meal")
+                by_meal = self._one_row_a_food(foods).group_by("meal", maintain_order=True)
+                meals = meals.hstack(by_meal.agg(summaries).drop("meal"))
+            yield meals
+
+    def entries(self, *nutrients: str) -> Iterator[pl.DataFrame]:
+        """One row an entry: `user_id`, these nutrients as eaten, and its food's columns."""
+        step = self._step
+        for shard in self._shards:
+            if nutrients:
+                rows = eaten(step["entries"], step["foods"], shard, step.settings.meal_gap_minutes)
+                rows = rows.select("user_id", *nutrients, *self._foods[rows[FOOD]])
+            else:  # the meals list their foods, which is quicker
+                rows = self._one_row_a_food(
+                    step["meals"].read("meals", shard, ["user_id", "_foods"])
+                )
+            yield rows
+
+    def _one_row_a_food(self, meals: pl.DataFrame) -> pl.DataFrame:
+        rows = meals.explode("_foods", empty_as_null=False)
+        return rows.drop("_foods").hstack(self._foods[rows["_foods"]])
+
+
+def over_diaries(
+    step: Step, work: Callable[[Diaries], Result], foods: pl.DataFrame
+) -> list[Result]:
+    """Do `work` on everyone's diaries, a part of the people at a time.
+
+    `foods` has FOOD, and the columns that `work` needs of a food. They are null for other foods.
+    """
+    numbers = pl.int_range(FoodFacts.of(step["foods"]).numbers + 1, dtype=pl.Int32, eager=True)
+    by_number = numbers.to_frame(FOOD).join(foods, on=FOOD, how="left", maintain_order="left")
+    buckets = sorted({*map(bucket_of, step["meals"].shards["meals"])})
+    return step.each(partial(_on_bucket, work, by_number.drop(FOOD)), buckets)
+
+
+def _on_bucket(
+    work: Callable[[Diaries], Result], foods: pl.DataFrame, step: Step, bucket: str
+) -> Result:
+    shards = [shard for shard in step["meals"].shards["meals"] if bucket_of(shard) == bucket]
+    return work(Diaries(step, shards, foods))
+
+
+def food_uses(builds: Builds) -> pl.DataFrame:
+    """One row a food: FOOD, its `word`, and how many `entries` it has."""
+    rows = builds["food_words"].scan("food_words").select(FOOD, "word").collect()
+    logged = times_logged(builds["foods"], builds.get("meals"))
+    return rows.with_columns(entries=logged[rows[FOOD].to_numpy()])
+
+
+def food_numbers(builds: Builds, listed: pl.DataFrame, key: pl.Expr) -> pl.DataFrame:
+    """The `listed` rows that match a food by `key`, with FOOD. Private names can be matched."""
+    foods = builds["foods"].scan("foods").select(FOOD, key)
+    return foods.join(listed.lazy(), on=key.meta.output_name()).collect()
