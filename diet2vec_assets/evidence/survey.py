@@ -1,6 +1,5 @@
 """Shares and means with design-based errors: Taylor linearisation, by the svy library."""
 
-from functools import partial
 from importlib.metadata import version
 from typing import Any
 
@@ -27,30 +26,30 @@ class Survey:
         self._rows = design.select(
             pl.col("^weight$"), pl.col("^(stratum|psu)$").rank("dense").cast(pl.Int64)
         )
-        plan = svy.Design(
+        self._svy = svy
+        self._design = svy.Design(
             wgt="weight" if "weight" in design else None,
             stratum="stratum" if "stratum" in design else None,
             psu="psu" if "psu" in design else None,
             singleton="center" if "stratum" in design else None,
         )
-        self._sample_of = partial(svy.Sample, design=plan)
 
-    def _sample(self, values: pl.Series, groups: pl.Series) -> Any:
+    def _estimation(self, values: pl.Series, groups: pl.Series) -> Any:
         rows = pl.DataFrame([values.alias("value"), groups.alias("group"), *self._rows])
-        return self._sample_of(rows)
+        return self._svy.Sample(rows, design=self._design).estimation
 
     def means(self, values: pl.Series, groups: pl.Series) -> pl.DataFrame:
         """One row a group (a whole number) that has a value. `people` counts those values."""
-        sample = self._sample(values, groups)
-        return _tidy(sample.estimation.mean("value", by="group", drop_nulls=True), "group")
+        estimation = self._estimation(values, groups)
+        return _tidy(estimation.mean("value", by="group", drop_nulls=True), "group")
 
     def shares(self, values: pl.Series, groups: pl.Series) -> pl.DataFrame:
         """One row for each value within each group. Both are whole numbers."""
-        sample = self._sample(values, groups)
+        estimation = self._estimation(values, groups)
         # All groups at once would take memory for the covariance of every pair of cells.
         return pl.concat(
             _tidy(
-                sample.estimation.prop("value", where=pl.col("group") == group, drop_nulls=True),
+                estimation.prop("value", where=pl.col("group") == group, drop_nulls=True),
                 "value",
             ).with_columns(group=pl.lit(group, pl.Int64))
             for group in groups.filter(values.is_not_null()).drop_nulls().unique().sort()

@@ -19,9 +19,9 @@ def principal_components(
 ) -> tuple[Floats, pl.DataFrame]:
     """People's scores, and the groups' loadings, on unrotated components of the correlations."""
     from sklearn.decomposition import PCA
+    from sklearn.preprocessing import StandardScaler
 
-    spread = values.std(axis=0, dtype=np.float64)
-    standard = (values - values.mean(axis=0, dtype=np.float64)) / np.where(spread > 1e-9, spread, 1)
+    standard = StandardScaler().fit_transform(values.astype(np.float64))
     model = PCA(svd_solver="covariance_eigh").fit(standard)
     eigenvalues = model.explained_variance_ * (1 - 1 / len(values))
     noise = (1 + np.sqrt(len(groups) / len(values))) ** 2  # its largest (Marchenko and Pastur)

@@ -8,7 +8,8 @@ import polars as pl
 
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.healthiness import ridge
-from diet2vec_assets.healthiness.vectors.words import Floats, Vectors, vocabulary_of
+from diet2vec_assets.healthiness.vectors.words import Vectors, vocabulary_of
+from diet2vec_assets.hierarchy.arrays import Floats
 
 STARTER_SOURCE = "starter set (model-labelled)"
 FEWEST_FOODS = 15

@@ -10,7 +10,8 @@ from diet2vec_assets.errors import Refusal
 from diet2vec_assets.foods.drinks import is_drink
 from diet2vec_assets.healthiness.perception import FEWEST_FOODS
 from diet2vec_assets.healthiness.rating_scale import is_off_scale
-from diet2vec_assets.healthiness.vectors.words import Floats, Vectors, vocabulary_of
+from diet2vec_assets.healthiness.vectors.words import Vectors, vocabulary_of
+from diet2vec_assets.hierarchy.arrays import Floats
 
 ARM = ("group", "condition")  # an arm of the survey, which gets its own model
 EVERYONE, NO_LABEL = "all", "control"  # stand in for a blank group and a blank condition

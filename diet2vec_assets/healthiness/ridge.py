@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from diet2vec_assets.healthiness.vectors.words import Floats
+from diet2vec_assets.hierarchy.arrays import Floats
 
 PENALTIES = np.logspace(-3, 2, 11)
 

@@ -15,7 +15,6 @@ from diet2vec_assets.outcomes.assets import ASSETS
 from diet2vec_assets.outcomes.columns import WEIGHT_TREND, column
 from diet2vec_assets.outcomes.scoring import CHURN, WEIGHT_CHANGE, SkipFacts
 from diet2vec_assets.outcomes.templates import BUILT_IN, RISKS, read_templates
-from diet2vec_assets.outcomes.timeline import NotPredictable
 from diet2vec_assets.pipeline.build import ensure
 from diet2vec_assets.pipeline.changes import Changes
 from diet2vec_assets.store import outputs
@@ -94,20 +93,13 @@ def _built(folder: HomePath, settings: Mapping[str, Any], *assets: str) -> dict[
     if "outcome_covariates" in settings:
         names = [*names, *(name for name in asked.outcome_covariates if name != WEIGHT_TREND)]
     if names:
-        _check_columns(names, home.published()["users"])
+        users = home.published()["users"]
+        for name in names:
+            column(None if users.report.skipped else users.read("users"), name)
     # Refused later, new templates would undo the models that were fitted with them.
     if asked.message_templates and "message_templates" in settings:
         read_templates(home.path / asked.message_templates)
     return ensure(home, ASSETS, *assets, changes=settings)
-
-
-def _check_columns(names: Sequence[str], users: Build) -> None:
-    table = None if users.report.skipped else users.read("users")
-    try:
-        for name in names:
-            column(table, name)
-    except NotPredictable as reason:
-        raise Refusal(str(reason)) from None
 
 
 def _table(build: Build, table: str) -> pl.DataFrame:

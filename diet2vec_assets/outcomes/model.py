@@ -2,18 +2,16 @@
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from diet2vec_assets.hierarchy.arrays import Floats
 from diet2vec_assets.outcomes.columns import MOST_CATEGORIES
-
-Matrix = NDArray[np.float64]
 
 DIET_PENALTIES = np.logspace(-1, 5, 19)
 BENDS = (0.2, 0.4, 0.6, 0.8)
 PEOPLE_FOR_BENDS = 1000
 
 
-def targets(labels: pl.Series) -> Matrix:
+def targets(labels: pl.Series) -> Floats:
     """One column for a number, or one for each category in sorted order."""
     if labels.dtype.is_numeric():
         return np.asarray(labels.to_numpy(), np.float64)[:, None]
@@ -21,7 +19,7 @@ def targets(labels: pl.Series) -> Matrix:
     return np.column_stack([(labels == name).to_numpy() for name in categories]).astype(np.float64)
 
 
-def _encoded(known: pl.DataFrame, new: pl.DataFrame) -> Matrix:
+def _encoded(known: pl.DataFrame, new: pl.DataFrame) -> Floats:
     """The baseline of `known` and then of `new` people, scaled by the known ones alone."""
     columns = [np.zeros(len(known) + len(new))]
     for seen in known:
@@ -45,7 +43,7 @@ def _encoded(known: pl.DataFrame, new: pl.DataFrame) -> Matrix:
     return np.column_stack(columns)
 
 
-def _diet_penalty(baseline: Matrix, diet: Matrix, outcome: Matrix) -> float:
+def _diet_penalty(baseline: Floats, diet: Floats, outcome: Floats) -> float:
     """Chosen by leave-one-out error on what the baseline leaves unexplained."""
     from sklearn.linear_model import Ridge, RidgeCV
 
@@ -57,10 +55,10 @@ def _diet_penalty(baseline: Matrix, diet: Matrix, outcome: Matrix) -> float:
 
 def predict(
     baseline: pl.DataFrame,
-    outcome: Matrix,
+    outcome: Floats,
     new_baseline: pl.DataFrame,
-    diets: tuple[Matrix, Matrix] | None = None,
-) -> Matrix:
+    diets: tuple[Floats, Floats] | None = None,
+) -> Floats:
     """Fit on some people and predict for new ones. `diets` holds the vectors of both, in turn."""
     from sklearn.linear_model import LogisticRegression, Ridge
 

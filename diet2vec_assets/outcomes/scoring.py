@@ -10,10 +10,11 @@ from pydantic import Field
 
 from diet2vec_assets.diary.people import matrix
 from diet2vec_assets.errors import Refusal
+from diet2vec_assets.hierarchy.arrays import Floats
 from diet2vec_assets.outcomes import columns, timeline
 from diet2vec_assets.outcomes.columns import LEAST_IN_A_CATEGORY, MOST_CATEGORIES
 from diet2vec_assets.outcomes.features import LEAST_PEOPLE, FeatureFacts
-from diet2vec_assets.outcomes.model import Matrix, targets
+from diet2vec_assets.outcomes.model import targets
 from diet2vec_assets.outcomes.timeline import NotPredictable
 from diet2vec_assets.outcomes.validation import Comparison, compare
 from diet2vec_assets.stages.asset import Step, asset
@@ -55,7 +56,7 @@ def users_of(step: Step) -> pl.DataFrame | None:
     return step["users"].read("users") if "users" in step.inputs else None
 
 
-def inputs_of(step: Step, people: pl.DataFrame, outcome: str) -> tuple[pl.DataFrame, Matrix]:
+def inputs_of(step: Step, people: pl.DataFrame, outcome: str) -> tuple[pl.DataFrame, Floats]:
     """These people's baseline and diet vectors."""
     try:
         known = columns.baseline(people, users_of(step), step.settings.outcome_covariates, outcome)
@@ -172,7 +173,7 @@ def _verdict(found: Comparison) -> str:
     return "Diet adds nothing that these data can show: the model is no better than chance."
 
 
-def _predictions(outcome: str, people: pl.DataFrame, predicted: Matrix) -> pl.DataFrame:
+def _predictions(outcome: str, people: pl.DataFrame, predicted: Floats) -> pl.DataFrame:
     """One row a person, or a person and category. Churn's one row is the chance of churning."""
     labels, observed = people["label"], targets(people["label"])
     categories = [None] if labels.dtype.is_numeric() else labels.unique().sort().to_list()

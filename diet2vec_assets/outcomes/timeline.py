@@ -17,8 +17,8 @@ LARGEST_WEIGHT_CHANGE = 0.3  # of the starting weight; more is a typo or another
 DATE = pl.col("date")
 
 
-class NotPredictable(Exception):
-    """The data cannot support a model. The message is the reason to skip it."""
+class NotPredictable(Refusal):
+    """The data cannot support a model. The assets skip it, and give this as the reason."""
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from diet2vec_assets.outcomes.model import Matrix, predict
+from diet2vec_assets.hierarchy.arrays import Floats
+from diet2vec_assets.outcomes.model import predict
 
 FOLDS = 5
 REPEATS = 3
@@ -18,7 +19,7 @@ class Estimate:
     """A score, and each person's influence on it. Two of them subtract into a paired one."""
 
     value: float
-    influence: Matrix
+    influence: Floats
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         return Estimate(self.value - other.value, self.influence - other.influence)
@@ -33,13 +34,13 @@ def _mean(estimates: list[Estimate]) -> Estimate:
     return Estimate(float(np.mean(values)), np.mean(influences, axis=0))
 
 
-def _share_below(values: Matrix, others: Matrix) -> Matrix:
+def _share_below(values: Floats, others: Floats) -> Floats:
     ordered = np.sort(others)
     below = ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right")
     return below / (2 * len(others))
 
 
-def auc(observed: Matrix, predicted: Matrix) -> Estimate:
+def auc(observed: Floats, predicted: Floats) -> Estimate:
     """With DeLong's variance."""
     case = observed == 1
     placed = np.empty(len(case))
@@ -49,7 +50,7 @@ def auc(observed: Matrix, predicted: Matrix) -> Estimate:
     return Estimate(value, (placed - value) / np.where(case, case.mean(), 1 - case.mean()))
 
 
-def r_squared(observed: Matrix, predicted: Matrix) -> Estimate:
+def r_squared(observed: Floats, predicted: Floats) -> Estimate:
     """With the delta method's variance."""
     errors, spreads = (observed - predicted) ** 2, (observed - observed.mean()) ** 2
     unexplained = float(errors.mean() / spreads.mean())
@@ -61,7 +62,7 @@ class Comparison:
     metric: str
     baseline: Estimate
     with_diet: Estimate
-    predictions: Matrix  # with diet, each from models that never saw that person's outcome
+    predictions: Floats  # with diet, each from models that never saw that person's outcome
 
     @property
     def gain(self) -> Estimate:
@@ -76,7 +77,7 @@ class Comparison:
         return self.beats_chance and self.gain.interval()[0] > 0
 
 
-def compare(baseline: pl.DataFrame, diet: Matrix, outcome: Matrix, seed: int) -> Comparison:
+def compare(baseline: pl.DataFrame, diet: Floats, outcome: Floats, seed: int) -> Comparison:
     from sklearn.model_selection import RepeatedKFold, RepeatedStratifiedKFold
 
     is_number = outcome.shape[1] == 1
@@ -89,7 +90,7 @@ def compare(baseline: pl.DataFrame, diet: Matrix, outcome: Matrix, seed: int) ->
         without[fold // FOLDS, test] = predict(*task)
         with_diet[fold // FOLDS, test] = predict(*task, (diet[train], diet[test]))
 
-    def scored(runs: Matrix) -> Estimate:
+    def scored(runs: Floats) -> Estimate:
         measure = r_squared if is_number else auc
         pairs = (pair for run in runs for pair in zip(outcome.T, run.T, strict=True))
         return _mean([measure(*pair) for pair in pairs])

@@ -2,6 +2,9 @@ import numpy as np
 import polars as pl
 import pytest
 
+from diet2vec_assets.evidence.assets import ASSETS
+
+EVIDENCE = [asset.name for asset in ASSETS]
 FOODS = {
     "fruit": (["apple", "pear", "plum", "=cmd|' /C calc'!A0"], (0, 24, 1)),
     "meat": (["beef steak", "pork chop", "lamb chop", "crème de veau"], (6, 0, 12)),
@@ -46,20 +49,17 @@ def write_survey(folder):
 
 
 @pytest.fixture(scope="session")
-def survey(tmp_path_factory, cli):
+def survey(tmp_path_factory, build):
     """The folder of `input`, `groups.csv` and a `home` with its evidence, for reading only."""
     folder = tmp_path_factory.mktemp("survey")
     write_survey(folder)
-    home = ["--home", folder / "home"]
-    settings = [
-        "--survey-weight-column",
-        "wtdr",
-        "--bootstraps",
-        4,
-        "--food-groups",
-        folder / "groups.csv",
-    ]
-    for command in (["run", folder / "input", "--words", 6, 5, 3], ["evidence", *settings]):
-        result = cli(*command, *home)
-        assert result.status == 0, result.err
+    words = {"food_words": 6, "meal_words": 5, "diet_words": 3}
+    build(folder / "home", paths=folder / "input", **words)
+    settings = {"survey_weight_column": "wtdr", "food_groups": folder / "groups.csv"}
+    build(folder / "home", *EVIDENCE, bootstraps=4, **settings)
     return folder
+
+
+@pytest.fixture(scope="session")
+def build_evidence(build):
+    return lambda home, **settings: build(home, *EVIDENCE, **settings)

@@ -2,7 +2,9 @@ import shutil
 
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
+import diet2vec_assets as diet2vec
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.evidence.api import evidence
 from diet2vec_assets.store.home import Home
@@ -120,17 +122,45 @@ def test_a_bad_table_of_groups_is_refused_and_not_remembered(cli, copy, tmp_path
     assert Home(copy).state() == before
 
 
-def test_too_few_groups_skip_only_the_comparison(copy, tmp_path):
-    (tmp_path / "few.csv").write_text("Food,Group\nAPPLE,fruit\n")
-    assert (
-        "of the energy"
-        in evidence(copy, food_groups=str(tmp_path / "few.csv")).skipped["method_comparison"]
-    )
-    without = evidence(copy, food_groups=None)
+def test_too_few_groups_skip_only_the_comparison(build_evidence, copy):
+    few = pl.DataFrame({"Food": ["APPLE"], "Group": ["fruit"]})
+    skipped = diet2vec.diet_evidence(home=copy, food_groups=few).skipped
+    assert "of the energy" in skipped["method_comparison"]
+    build_evidence(copy, food_groups=None)
+    without = evidence(copy)
     assert [*without.verdicts] == ["structure", "stability"]
     assert "k-means clusters" not in without.methods
     with pytest.raises(Refusal, match="--food-groups"):
         without["method_comparison"]
+
+
+def test_groups_by_name_reach_foods_that_one_person_typed(build, tmp_path):
+    kinds = ["apple", "beef", "milk"]
+    rows = [
+        (f"p{person}", day, "lunch", f"{kinds[(person + day) % 3]} of p{person}", 100 + 90 * day)
+        for person in range(21)
+        for day in (1, 2)
+    ]
+    diary = pl.DataFrame(rows, ["user_id", "day", "meal", "food_name", "calories"], orient="row")
+    name = pl.col("food_name")
+    groups = diary.select(name.str.to_uppercase(), category=name.str.split(" ").list.first())
+    settings = {"paths": diary, "food_groups": groups, "diet_words": 3}
+    builds = build(tmp_path, "method_comparison", **settings).builds
+    assert not builds["foods"].scan("foods").collect()["public"].any()
+    assert {*builds["method_comparison"].read("usual_loadings")["food_group"]} == {*kinds}
+
+
+def test_naming_a_word_only_relabels(build, copy, found):
+    built, session = Home(copy).published(), build(copy, diet_names={"1": "Western"})
+    assert {*session.seconds} == {"diet_words", "diet_prevalence", "diet_stability"}
+    # Computed again with another name, a build would have another version.
+    assert all(session.builds[name].version == built[name].version for name in session.seconds)
+    name = pl.when(pl.col("word") == 1).then(pl.lit("Western")).otherwise("name").alias("name")
+    renamed = evidence(copy).tables
+    for table, before in found.tables.items():
+        assert_frame_equal(
+            renamed[table], before.with_columns(name) if "name" in before else before
+        )
 
 
 def test_the_design_can_be_ignored_but_not_misspelt(build, copy):
@@ -145,11 +175,14 @@ def test_the_design_can_be_ignored_but_not_misspelt(build, copy):
     assert overall["se"].to_list() == pytest.approx([(2 / 9 / 59) ** 0.5] * 3)
 
 
-def test_one_diary_without_nutrients_has_a_flow_and_nothing_to_test(cli, tmp_path):
+def test_one_diary_without_nutrients_has_a_flow_and_nothing_to_test(
+    build, build_evidence, cli, tmp_path
+):
     diary = "user_id,day,meal,food_id,servings\nme,1,lunch,1,1\nme,2,lunch,2,1\n"
     (tmp_path / "diary.csv").write_text(diary)
     (tmp_path / "foods.csv").write_text("food_id,food_name\n1,rice\n2,bean soup\n")
-    assert cli("run", *tmp_path.iterdir(), "--home", tmp_path / "home").status == 0
+    build(tmp_path / "home", paths=[*tmp_path.iterdir()])
+    build_evidence(tmp_path / "home")
     result = cli("evidence", "--json", "--home", tmp_path / "home").json
     assert {*result["skipped"]} == {"diet_stability", "diet_word_counts", "method_comparison"}
     assert "1 person" in result["methods"]

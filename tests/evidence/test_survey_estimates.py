@@ -83,7 +83,8 @@ def test_a_stratum_with_one_unit_still_adds_to_the_error():
     [row] = survey.means(rows["value"], rows["code"] * 0).to_dicts()
     expected = textbook(rows, rows.columns, rows["value"].to_numpy(), np.ones(len(rows)))
     assert (row["estimate"], row["se"]) == pytest.approx(expected)
-    assert survey.counts() == {"strata": 3, "units": 9, "lonely_strata": 1}
+    assert "3 strata and 9 primary sampling units" in survey.method(len(rows))
+    assert "centred on the grand mean" in survey.method(len(rows))
 
 
 def test_one_sampling_unit_gives_no_error_rather_than_zero():

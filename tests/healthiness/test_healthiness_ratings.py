@@ -23,7 +23,7 @@ def read(tmp_path):
 def test_a_spreadsheet_with_a_title_units_and_servings(read):
     rows = read(
         "Our survey\nFood;Rating;Participant;Serving size (g);Salt (g);Iron (mg)\n"
-        "Crisps;-40,5;007;25;0,5;1\nKale;don\u2019t know;007;80;;\n"
+        "Crisps;-40,5;007;25;500 mg;1,0\nKale;don\u2019t know;007;80;;\n"
     )
     assert rows.select("food_name", "rater", "rating", "sodium_mg", "other: Iron (mg)").rows() == [
         ("Crisps", "007", -40.5, 800, 4),

@@ -7,7 +7,7 @@ from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 from diet2vec_assets.healthiness import ridge
 from diet2vec_assets.healthiness.perception import Perception, primed_kernels, train_primed
-from diet2vec_assets.healthiness.vectors.words import unit_length
+from diet2vec_assets.hierarchy.arrays import unit
 
 
 def problem(seed, width):
@@ -43,8 +43,8 @@ def test_least_squares_equals_refitting_even_where_one_food_alone_has_a_feature(
 
 def test_the_stored_model_is_the_one_that_the_study_tests():
     random = np.random.default_rng(0)
-    anchors, vectors = (unit_length(random.normal(size=(rows, 5))) for rows in (40, 20))
-    starter = Perception(anchors, random.normal(size=40), 50.0)
+    rated, vectors = (unit(random.normal(size=(rows, 5))) for rows in (40, 20))
+    starter = Perception(rated, random.normal(size=40), 50.0)
     ratings = 3 * starter.predict(vectors) + random.normal(0, 0.3, 20)
     kernels = primed_kernels(vectors, starter.predict(vectors))
     found = ridge.fit(kernels, ratings)

@@ -1,11 +1,15 @@
+import shutil
+
 import duckdb
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 from diet2vec_assets.healthiness import levels
 from diet2vec_assets.healthiness.api import word_healthiness
 from diet2vec_assets.healthiness.halos import find_halos
 from diet2vec_assets.healthiness.perception import starter_ratings
+from diet2vec_assets.layout import LEVELS
 from diet2vec_assets.store.home import Home
 
 
@@ -43,11 +47,12 @@ def test_a_halo_seems_healthy_and_is_not():
     assert find_halos(foods.with_row_index("food_id"))["food_name"].to_list() == ["granola"]
 
 
-def test_words_are_the_means_of_their_members_within_the_limit(cli, home, planted, monkeypatch):
+def test_words_are_the_means_of_their_members_within_the_limit(
+    build, cli, home, planted, monkeypatch
+):
     monkeypatch.setattr(levels, "MOST_SCORED", 1500)
-    diets = cli(
-        "healthiness", "--level", "diet", "--vectors", planted.path, "--json", "--home", home
-    ).json
+    build(home, "meal_word_healthiness", vectors_path=planted.path)
+    diets = cli("healthiness", "--level", "diet", "--json", "--home", home).json
     with duckdb.connect(Home(home).path / "diet2vec.duckdb", read_only=True) as connection:
         foods = connection.sql("FROM food_healthiness JOIN foods USING (food_id)").pl()
         people = connection.sql("FROM diet_words").pl()
@@ -87,14 +92,40 @@ def test_words_are_the_means_of_their_members_within_the_limit(cli, home, plante
     )
 
 
-def test_a_private_name_counts_towards_its_word_but_is_not_listed(cli, planted, tmp_path):
+@pytest.fixture(scope="module")
+def typed_home(build, planted, tmp_path_factory):
+    """Everyone types one shared name at lunch, and a name of their own at dinner."""
     shared, *private = planted.foods["food_name"].head(9)
-    rows = [(f"u{i}", 1, "lunch", name) for i, own in enumerate(private) for name in (shared, own)]
+    rows = [
+        (f"u{i}", 1, meal, name)
+        for i, own in enumerate(private)
+        for meal, name in (("lunch", shared), ("dinner", own))
+    ]
     diary = pl.DataFrame(rows, ["user_id", "day", "meal", "food_name"], orient="row")
-    diary.write_csv(tmp_path / "diary.csv")
-    home = tmp_path / "home"
-    assert cli("run", tmp_path / "diary.csv", "--home", home).status == 0
-    words = word_healthiness("food", home, settings={"vectors_path": str(planted.path)})
-    assert words["foods_scored"].sum() == 9
-    listed = Home(home).published()["food_healthiness"].read("food_healthiness")
-    assert listed["food_name"].to_list() == [shared]
+    home = tmp_path_factory.mktemp("typed")
+    build(home, paths=diary, food_words=2)
+    build(home, "meal_word_healthiness", vectors_path=planted.path)
+    return home
+
+
+def test_a_private_name_is_not_scored_but_takes_its_words_score(typed_home, planted):
+    words, builds = word_healthiness("food", typed_home), Home(typed_home).published()
+    assert words["foods_scored"].to_list() == [1, 0]
+    listed = builds["food_healthiness"].read("food_healthiness")
+    assert listed["food_name"].to_list() == [planted.foods["food_name"][0]]
+    scores = builds["food_healthiness"].read("_food_scores")["perceived"].drop_nulls()
+    assert words["size"][0] > 1
+    assert scores.to_list() == [listed["perceived"].item()] * words["size"][0]
+
+
+def test_naming_a_word_only_relabels(build, typed_home, tmp_path):
+    home = shutil.copytree(typed_home, tmp_path / "home")
+    built = Home(home).published()
+    session = build(home, **{f"{level}_names": {"1": "Mine"} for level in LEVELS})
+    assert {*session.seconds} >= {"food_healthiness", "meal_word_healthiness"}
+    # Computed again with another name, a build would have another version.
+    assert all(session.builds[name].version == built[name].version for name in session.seconds)
+    for level in LEVELS:
+        before, after = (word_healthiness(level, each) for each in (typed_home, home))
+        assert_frame_equal(after.drop("name"), before.drop("name"))
+        assert after.filter(word=1)["name"].item() == "Mine"

@@ -3,17 +3,19 @@ import pytest
 from scipy.stats import ttest_1samp
 from sklearn.metrics import r2_score
 
+from diet2vec_assets.healthiness import perception
 from diet2vec_assets.healthiness.api import healthiness_study, perceived_healthiness
+from diet2vec_assets.healthiness.study import plots
 
 
 @pytest.fixture(scope="module")
-def studied(cli, planted, simulated_ratings, tmp_path_factory):
+def studied(build, cli, planted, simulated_ratings, tmp_path_factory):
     folder = tmp_path_factory.mktemp("study")
-    given = ("--ratings", simulated_ratings, "--vectors", planted.path)
-    result = cli(
-        "healthiness", "--study", *given, "--out", folder / "out", "--home", folder / "home"
-    )
+    given = {"ratings": simulated_ratings, "vectors_path": planted.path}
+    build(folder / "home", "healthiness_model", "healthiness_study", **given)
+    result = cli("healthiness", "--study", "--out", folder / "out", "--home", folder / "home")
     assert result.status == 0, result.err
+    assert "primed by the starter set" in result.out
     return folder
 
 
@@ -76,6 +78,30 @@ def test_each_group_has_its_own_model(cli, studied, planted):
     assert expert["ratings_source"][0].startswith("survey.csv")
     refused = cli("healthiness", "apple", "--group", "chefs", "--home", studied / "home")
     assert "expert, control" in refused.err
+
+
+def test_an_unprimed_study_never_opens_the_starter_set(cli, planted, tmp_path, monkeypatch):
+    monkeypatch.setattr(perception, "files", None)
+    monkeypatch.setattr(plots, "draw", lambda tables: {})  # to save time
+    planted.foods.select("food_name", rating="health").head(20).write_csv(tmp_path / "mine.csv")
+    given = ("--ratings", tmp_path / "mine.csv", "--vectors", planted.path)
+    ask = ("healthiness", "--study", "--home", tmp_path / "home")
+    assert "The study is unprimed" in cli(*ask, *given, "--prime-study", "false").out
+    result = cli(*ask, "--json").json
+    assert result["primed"] is False
+    fits = {row["method"]: row["r2"] for row in result["perceived_fits"]}
+    assert "diet2vec" not in fits
+    assert fits["diet2vec, unprimed"] > 0.8
+
+
+def test_ratings_may_be_a_frame_and_settings_keywords(planted, tmp_path):
+    ratings = planted.foods.select("food_name", rating="health")
+    vectors = {"vectors_path": planted.path}
+    scores = perceived_healthiness(
+        ratings["food_name"], home=tmp_path, settings=vectors, ratings=ratings.to_pandas()
+    )
+    assert (scores["perceived"] - ratings["rating"]).abs().mean() < 0.1
+    assert scores["ratings_source"][0].startswith("your data frame, primed by")
 
 
 def test_the_study_needs_ratings(cli, tmp_path):

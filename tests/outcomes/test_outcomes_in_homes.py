@@ -54,7 +54,7 @@ def diary():
 @pytest.fixture(scope="module")
 def typed_home(diary, tmp_path_factory):
     home = build(tmp_path_factory.mktemp("typed"), {"cutoff": str(CUTOFF)}, entries=diary)
-    api.support_messages(home)
+    build_without_dagster(home, "outcome_forecasts", "support_messages")
     return home
 
 
@@ -131,6 +131,31 @@ def test_a_name_that_few_people_typed_is_in_no_message(cli, typed_home):
     assert "zelda" not in table(typed_home, "diary_facts").write_json()
 
 
+def test_naming_a_word_only_relabels_the_facts(typed_home, tmp_path):
+    home, before = shutil.copytree(typed_home, tmp_path / "home"), table(typed_home, "diary_facts")
+    word, meal = before.select("diet_word", "_meal_word").row(0)
+    names = {"diet_names": {str(word): "Western"}, "meal_names": {str(meal): "Supper"}}
+    session = build_without_dagster(home, "support_messages", **names)
+    assert {*session.seconds} == {"meal_words", "diet_words", "diary_facts", "support_messages"}
+    # Computed again with other names, it would have another version.
+    version = Home(typed_home).published()["diary_facts"].version
+    assert session.builds["diary_facts"].version == version
+    after, labels = table(home, "diary_facts"), ["diet_name", "diet_meal", "favourite_meal"]
+    assert_frame_equal(after.drop(labels), before.drop(labels))
+    assert after.select("diet_name", "favourite_meal").row(0) == ("Western", "Supper")
+    profiles = Home(home).published()["diet_words"].read("diet_word_profiles")
+    expected = profiles.select("word", "name", pl.col("top_meals").list.first())
+    assert {*after.select("diet_word", "diet_name", "diet_meal").rows()} == {*expected.rows()}
+    assert "Western" in api.support_messages(home)["diet_name"]
+
+
+def test_faulty_templates_are_refused_before_any_model_is_fitted(cli, home, tmp_path):
+    (tmp_path / "mine.toml").write_text('opening = "Hello {name}."')
+    result = cli("messages", "--message-templates", tmp_path / "mine.toml", "--home", home)
+    assert "unknown placeholder {name}" in result.err
+    assert "outcome_features" not in result.err
+
+
 def test_messages_can_be_narrowed(cli, typed_home):
     def messages(*flags):
         return cli("messages", *flags, "--json", "--home", typed_home).json
@@ -151,10 +176,13 @@ def test_edited_templates_take_effect_and_faulty_ones_are_refused(cli, typed_hom
     before = api.support_messages(home, 7)
     assert cli("messages", "--write-templates", file).status == 0
     assert "exists" in cli("messages", "--write-templates", file).err
-    assert_frame_equal(api.support_messages(home, 7, message_templates=file), before)
+    build_without_dagster(home, "support_messages", message_templates=file)
+    assert_frame_equal(api.support_messages(home, 7), before)
     file.write_text(f'opening = "Hello."\ndiet.{before["diet_word"][0]}.closing = "{{diet_name}}"')
+    build_without_dagster(home, "support_messages")
     assert api.support_messages(home, 7)["message"][0] == f"Hello. {before['diet_name'][0]}"
     file.write_text('opening = "Hello."\ndiet.99.closing = "Bye."')
+    build_without_dagster(home, "support_messages")
     assert "nobody has: 99" in cli("messages", "--home", home).err
     file.write_text('opening = "Hello {name}."')
     assert "unknown placeholder {name}" in cli("messages", "--home", home).err
@@ -194,6 +222,7 @@ def test_an_undated_survey_predicts_columns_and_skips_the_rest(cli, diary, tmp_p
         }
     )
     home = build(tmp_path, entries=entries.drop("date"), users=users)
+    build_without_dagster(home, "outcome_scores")
     assert api.outcome_scores(home)["skipped"].to_list() == ["The diary has no dates."] * 2
     scores = api.outcome_scores(home, outcome_columns=["bmi", "town", "luck", "email"])
     assert scores["diet_adds"].to_list() == [None, None, True, True, False, None]
@@ -201,7 +230,9 @@ def test_an_undated_survey_predicts_columns_and_skips_the_rest(cli, diary, tmp_p
     predicted = api.outcome_predictions(home).filter(outcome="town", category="south")
     assert ((predicted["predicted"] > 0.5) == (predicted["user_id"] % 2 == 1)).all()
 
-    adjusted = api.outcome_scores(home, outcome_columns=["bmi"], outcome_covariates=["town", "bmi"])
+    settings = {"outcome_columns": ["bmi"], "outcome_covariates": ["town", "bmi"]}
+    build_without_dagster(home, "outcome_forecasts", "support_messages", **settings)
+    adjusted = api.outcome_scores(home)
     assert 0.8 < adjusted["baseline"][2] < 0.95
     assert not adjusted["diet_adds"][2]
 
@@ -210,9 +241,9 @@ def test_an_undated_survey_predicts_columns_and_skips_the_rest(cli, diary, tmp_p
     assert "The diary has no dates." in result.err
 
 
-def test_one_person_gets_a_message_with_their_own_words_but_no_model(cli, diary, tmp_path):
+def test_one_person_gets_a_message_with_their_own_words_but_no_model(diary, tmp_path):
     home = build(tmp_path, entries=diary.filter(user_id=0))
-    assert cli("run", "--select", "outcomes", "--home", home).status == 0
+    build_without_dagster(home, "outcome_forecasts", "support_messages")
     assert "needs 50 people" in api.outcome_scores(home)["skipped"][0]
     message = api.support_messages(home)["message"].item()
     assert SECRET in message
@@ -220,10 +251,13 @@ def test_one_person_gets_a_message_with_their_own_words_but_no_model(cli, diary,
 
 
 def test_the_demo_has_its_planted_weight_effect_and_none_when_shuffled(cli, module_home):
+    build_without_dagster(module_home, "outcome_forecasts")
     scores = api.outcome_scores(module_home)
     assert scores.filter(outcome="weight_change")["gain_low"].item() > 0.2
     assert scores["diet_adds_when_shuffled"].to_list() == [False, False]
-    assert "weight_change: Diet adds to the baseline." in cli("outcomes", "--home", module_home).out
+    shown = cli("outcomes", "--home", module_home).out
+    assert "weight_change: Diet adds to the baseline." in shown
+    assert "simulated" in shown
     ways = table(module_home, "users").select("user_id", way="simulated_way_of_eating")
     expected = api.outcome_forecasts(module_home).join(ways, on="user_id")
     means = dict(expected.group_by("way").agg(pl.col("weight_change_kg").mean()).rows())

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
+from sklearn.decomposition import PCA
 
 from diet2vec_assets.healthiness import ridge
 from diet2vec_assets.healthiness.perception import FEWEST_FOODS, Perception
@@ -77,8 +78,6 @@ def _rater_fits(ratings: Ratings, foods: models.Sample) -> Iterator[pl.DataFrame
 
 def _map(ratings: Ratings) -> pl.DataFrame:
     """The first two principal components of the names, with the first arm's ratings."""
-    from sklearn.decomposition import PCA
-
     places = PCA(2, svd_solver="full").fit_transform(ratings.vectors)
     means = next(iter(ratings.arms().values())).select("food", perceived="rating")
     return (

@@ -17,7 +17,7 @@ def healthiness_study(step: Step) -> Report:
     with needs_extra("study"):
         from diet2vec_assets.healthiness.study.plots import draw
 
-    from diet2vec_assets.healthiness.study.analyses import analyse
+    from diet2vec_assets.healthiness.study.analyses import analyse  # it imports scikit-learn
 
     primed = step.settings.prime_study
     ratings, vectors = own_ratings(step, starter_ratings()["food_name"] if primed else ())

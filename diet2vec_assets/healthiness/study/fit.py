@@ -4,6 +4,7 @@ from itertools import combinations
 
 import numpy as np
 import polars as pl
+from scipy.stats import ttest_rel
 
 from diet2vec_assets.healthiness.study.models import IS_OURS, PAPER
 
@@ -39,8 +40,6 @@ def _interval(rows: pl.DataFrame) -> list[float]:
 
 def paired_tests(predictions: pl.DataFrame) -> pl.DataFrame:
     """Paired t-tests of squared errors on the same foods. A negative `t` favours `first`."""
-    from scipy.stats import ttest_rel
-
     tests = []
     squared = predictions.filter(IS_MAIN).with_columns(
         square=_error**2, label=pl.format("{} ({})", "model", "method")

@@ -5,13 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.linear_model import LassoCV, RidgeCV
+from sklearn.metrics import pairwise
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_predict
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVR
 
 from diet2vec_assets.foods.nutrient_score import AMBER, GREEN, RED, traffic_lights
 from diet2vec_assets.healthiness import ridge
 from diet2vec_assets.healthiness.perception import FEWEST_FOODS, primed_kernels, rbf_kernel
 from diet2vec_assets.healthiness.ratings_file import OTHER_NUTRIENT
-from diet2vec_assets.healthiness.vectors.words import Floats
+from diet2vec_assets.hierarchy.arrays import Floats, Ints
 from diet2vec_assets.layout import NUTRIENTS
 
 ON_THE_LABEL = ("calories", "fat_g", "saturated_fat_g", "sugar_g", "sodium_mg", "protein_g")
@@ -43,7 +49,7 @@ class Sample:
             return [rbf_kernel(self.vectors, self.vectors)]
         return primed_kernels(self.vectors, self.starter_scores)
 
-    def take(self, rows: NDArray[np.integer], target: Floats) -> "Sample":
+    def take(self, rows: Ints, target: Floats) -> "Sample":
         scores = None if self.starter_scores is None else self.starter_scores[rows]
         return Sample(self.foods[rows], self.vectors[rows], scores, target)
 
@@ -86,9 +92,7 @@ def _nutrient_kernels(foods: pl.DataFrame) -> list[Floats]:
     """
     logs = pl.col(*ON_THE_LABEL, "fiber_g").log1p()
     scaled = foods.select(((logs - logs.mean()) / logs.std()).fill_nan(0).fill_null(0)).to_numpy()
-    squares = (scaled**2).sum(1)
-    distances = (squares[:, None] + squares - 2 * scaled @ scaled.T) / scaled.shape[1]
-    return [np.exp(-width * distances) for width in RBF_WIDTHS]
+    return [pairwise.rbf_kernel(scaled, gamma=width / scaled.shape[1]) for width in RBF_WIDTHS]
 
 
 def _ridges(
@@ -147,13 +151,6 @@ def extended_nutrient_models(sample: Sample) -> Iterator[pl.DataFrame]:
 
 def other_regressions(sample: Sample) -> Iterator[pl.DataFrame]:
     """These have no closed form, so they, and ridge beside them, take ten folds."""
-    from sklearn.compose import TransformedTargetRegressor
-    from sklearn.linear_model import LassoCV, RidgeCV
-    from sklearn.model_selection import GridSearchCV, KFold, cross_val_predict
-    from sklearn.neighbors import KNeighborsRegressor
-    from sklearn.preprocessing import StandardScaler
-    from sklearn.svm import SVR
-
     inner, outer = (KFold(folds, shuffle=True, random_state=0) for folds in (3, 10))
     tuned = {"cv": inner, "scoring": "neg_mean_squared_error"}
     regressors = {

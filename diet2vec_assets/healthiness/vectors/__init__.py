@@ -4,7 +4,7 @@ from pathlib import Path
 
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.healthiness.vectors import gensim_files, spacy_folder
-from diet2vec_assets.healthiness.vectors.encoder import SentenceEncoder
+from diet2vec_assets.healthiness.vectors.encoder import NETWORK, TOKENIZER, SentenceEncoder
 from diet2vec_assets.healthiness.vectors.words import Vectors
 from diet2vec_assets.settings import Settings
 
@@ -21,6 +21,6 @@ def load_vectors(settings: Settings, home: Path = Path()) -> Vectors:
         return gensim_files.read(path, trust_pickle=settings.trust_pickle)
     if not path.is_dir():
         raise Refusal("There is no such file or folder of vectors.", str(path))
-    if (path / "tokenizer.json").exists():
-        return SentenceEncoder.from_folder(path)
+    if (path / TOKENIZER).exists():
+        return SentenceEncoder(path / TOKENIZER, path / NETWORK)
     return spacy_folder.read(path)

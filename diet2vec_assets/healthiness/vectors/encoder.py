@@ -15,13 +15,8 @@ from diet2vec_assets.healthiness.vectors.spelling import (
     is_compound,
     is_english,
 )
-from diet2vec_assets.healthiness.vectors.words import (
-    FILLERS,
-    Floats,
-    is_ordinary,
-    unit_length,
-    words_of,
-)
+from diet2vec_assets.healthiness.vectors.words import FILLERS, is_ordinary, words_of
+from diet2vec_assets.hierarchy.arrays import Floats, unit
 from diet2vec_assets.settings.healthiness import ENCODER, ENCODER_COMMIT
 
 TOKENIZER, NETWORK = "tokenizer.json", "onnx/model.onnx"
@@ -46,10 +41,6 @@ class SentenceEncoder:
                 f"This encoder's {TOKENIZER} or {NETWORK} is missing or damaged.",
                 str(tokenizer.parent),
             ) from None
-
-    @classmethod
-    def from_folder(cls, folder: Path) -> "SentenceEncoder":
-        return cls(folder / TOKENIZER, folder / NETWORK)
 
     @classmethod
     def download(cls, name: str) -> "SentenceEncoder":
@@ -106,7 +97,7 @@ class SentenceEncoder:
                 }
                 states = self._session.run(None, {name: feed[name] for name in wanted})[0]
                 means.update(zip(batch, states.mean(axis=1), strict=True))
-        return unit_length(np.array([means[row] for row in range(len(texts))]))
+        return unit(np.array([means[row] for row in range(len(texts))]))
 
 
 def _fetch(model: str, revision: str, file: str) -> Path:

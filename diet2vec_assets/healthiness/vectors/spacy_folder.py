@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from diet2vec_assets.errors import Refusal, needs_extra
-from diet2vec_assets.healthiness.vectors.words import Floats, WordVectors, is_ordinary
+from diet2vec_assets.healthiness.vectors.words import WordVectors, is_ordinary
+from diet2vec_assets.hierarchy.arrays import Floats
 
 MULTIPLIER, SHIFT, MASK = 0xC6A4A7935BD1E995, 47, 2**64 - 1
 

@@ -5,12 +5,11 @@ import unicodedata
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.floating[Any]]
+from diet2vec_assets.hierarchy.arrays import Floats, unit
 
 LONGEST_NAME = 300  # characters; the rest is not read
 FILLERS = frozenset({"a", "an", "and", "the", "of", "or", "in", "on", "to", "as", "for", "with"})
@@ -40,12 +39,6 @@ def is_ordinary(word: str) -> bool:
     return re.fullmatch("[a-z]{3,}", word) is not None
 
 
-def unit_length(rows: Floats) -> Floats:
-    lengths = np.linalg.norm(rows, axis=-1, keepdims=True)
-    scaled: Floats = rows / np.where(lengths > 0, lengths, 1)
-    return scaled
-
-
 @dataclass(frozen=True)
 class WordVectors:
     """A name takes its phrase's vector where there is one, and otherwise the mean of its words'."""
@@ -62,8 +55,8 @@ class WordVectors:
             parts = (self._in_any_case(word) for word in words if word not in FILLERS)
             for vector in parts if phrase is None else [phrase]:
                 if vector is not None:
-                    row += unit_length(vector)
-        return unit_length(rows)
+                    row += unit(vector[None])[0]
+        return unit(rows)
 
     def _in_any_case(self, word: str) -> Floats | None:
         vector = self.find(word)
