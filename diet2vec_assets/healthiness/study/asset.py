@@ -9,7 +9,7 @@ from diet2vec_assets.stages.asset import Step, asset
 from diet2vec_assets.store.builds import Report
 
 
-@asset("healthiness", settings=(*SETTINGS, "prime_study"), revision=with_pin(2))
+@asset("healthiness", settings=(*SETTINGS, "prime_study"), revision=with_pin(3))
 def healthiness_study(step: Step) -> Report:
     """How well nutrients, name vectors and both predict your ratings: the `perceived_*` tables."""
     if not step.settings.ratings:
