@@ -1,4 +1,4 @@
-"""Go through every meal or entry of a home, in bounded memory."""
+"""Go through every meal or entry of a home, in bounded memory. A food goes by its NUMBER."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -12,14 +12,12 @@ from diet2vec_assets.stages.asset import Step
 from diet2vec_assets.stages.eaten import eaten
 from diet2vec_assets.stages.facts import FoodFacts
 from diet2vec_assets.stages.food_words import times_logged
-from diet2vec_assets.stages.foods import NUMBER
+from diet2vec_assets.stages.foods import NUMBER as NUMBER
 from diet2vec_assets.stages.meals import PLAUSIBLE_KCAL as PLAUSIBLE_KCAL
 from diet2vec_assets.stages.shards import bucket_of
 from diet2vec_assets.store.builds import Builds
 
 Result = TypeVar("Result")
-
-FOOD = NUMBER  # the column that identifies a food, and gives no name away
 
 
 @dataclass(frozen=True)
@@ -35,12 +33,13 @@ class Diaries:
 
     def meals(self, *summaries: pl.Expr) -> Iterator[pl.DataFrame]:
         """One row a meal: `user_id`, `word`, and these aggregates of its foods' columns."""
+        tables = {"meal_words": ["user_id", "word"]} | ({"meals": ["_foods"]} if summaries else {})
         for shard in self._shards:
-            meals = aligned.read(self._step.inputs, shard, meals=["user_id"], meal_words=["word"])
+            meals = aligned.read(self._step.inputs, shard, **tables)
             if summaries:
-                foods = self._step["meals"].read("meals", shard, ["_foods"]).with_row_index("meal")
-                by_meal = self._one_row_a_food(foods).group_by("meal", maintain_order=True)
-                meals = meals.hstack(by_meal.agg(summaries).drop("meal"))
+                foods = self._one_row_a_food(meals.select("_foods").with_row_index("meal"))
+                by_meal = foods.group_by("meal", maintain_order=True).agg(summaries)
+                meals = meals.drop("_foods").hstack(by_meal.drop("meal"))
             yield meals
 
     def entries(self, *nutrients: str) -> Iterator[pl.DataFrame]:
@@ -49,12 +48,10 @@ class Diaries:
         for shard in self._shards:
             if nutrients:
                 rows = eaten(step["entries"], step["foods"], shard, step.settings.meal_gap_minutes)
-                rows = rows.select("user_id", *nutrients, *self._foods[rows[FOOD]])
+                yield rows.select("user_id", *nutrients).hstack(self._foods[rows[NUMBER]])
             else:  # the meals list their foods, which is quicker
-                rows = self._one_row_a_food(
-                    step["meals"].read("meals", shard, ["user_id", "_foods"])
-                )
-            yield rows
+                meals = step["meals"].read("meals", shard, ["user_id", "_foods"])
+                yield self._one_row_a_food(meals)
 
     def _one_row_a_food(self, meals: pl.DataFrame) -> pl.DataFrame:
         rows = meals.explode("_foods", empty_as_null=False)
@@ -66,12 +63,12 @@ def over_diaries(
 ) -> list[Result]:
     """Do `work` on everyone's diaries, a part of the people at a time.
 
-    `foods` has FOOD, and the columns that `work` needs of a food. They are null for other foods.
+    `foods` has NUMBER, and the columns that `work` needs of a food. They are null for other foods.
     """
     numbers = pl.int_range(FoodFacts.of(step["foods"]).numbers + 1, dtype=pl.Int32, eager=True)
-    by_number = numbers.to_frame(FOOD).join(foods, on=FOOD, how="left", maintain_order="left")
+    by_number = numbers.to_frame(NUMBER).join(foods, on=NUMBER, how="left", maintain_order="left")
     buckets = sorted({*map(bucket_of, step["meals"].shards["meals"])})
-    return step.each(partial(_on_bucket, work, by_number.drop(FOOD)), buckets)
+    return step.each(partial(_on_bucket, work, by_number.drop(NUMBER)), buckets)
 
 
 def _on_bucket(
@@ -82,13 +79,13 @@ def _on_bucket(
 
 
 def food_uses(builds: Builds) -> pl.DataFrame:
-    """One row a food: FOOD, its `word`, and how many `entries` it has."""
-    rows = builds["food_words"].scan("food_words").select(FOOD, "word").collect()
+    """One row a food: NUMBER, its `word`, and how many `entries` it has."""
+    rows = builds["food_words"].scan("food_words").select(NUMBER, "word").collect()
     logged = times_logged(builds["foods"], builds.get("meals"))
-    return rows.with_columns(entries=logged[rows[FOOD].to_numpy()])
+    return rows.with_columns(entries=logged[rows[NUMBER].to_numpy()])
 
 
 def food_numbers(builds: Builds, listed: pl.DataFrame, key: pl.Expr) -> pl.DataFrame:
-    """The `listed` rows that match a food by `key`, with FOOD. Private names can be matched."""
-    foods = builds["foods"].scan("foods").select(FOOD, key)
+    """The `listed` rows that match a food by `key`, with NUMBER. Private names can be matched."""
+    foods = builds["foods"].scan("foods").select(NUMBER, key)
     return foods.join(listed.lazy(), on=key.meta.output_name()).collect()

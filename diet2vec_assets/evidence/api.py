@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from diet2vec_assets.diary.tables import tables
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.evidence.assets import ASSETS
 from diet2vec_assets.pipeline.build import ensure
@@ -57,9 +58,9 @@ def diet_evidence(home: HomePath = None, **settings: Any) -> Evidence:
         raise Refusal(f"There are no diet words to test. {reason}")
     return Evidence(
         tables={
-            table: with_input_keys(builds[name].read(table), builds)
+            table: with_input_keys(rows, builds)
             for name in names
-            for table in builds[name].shards
+            for table, rows in tables(builds[name]).items()
         },
         skipped={name: why for name in names if (why := builds[name].report.skipped)},
     )

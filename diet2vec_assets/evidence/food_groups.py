@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from diet2vec_assets.diary.foods import anonymous
-from diet2vec_assets.diary.totals import FOOD, Diaries, food_numbers, over_diaries
+from diet2vec_assets.diary.totals import NUMBER, Diaries, food_numbers, over_diaries
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.settings import Settings
 from diet2vec_assets.sources.columns import recognise, simplified
@@ -44,7 +44,7 @@ def read_groups(path: Path, settings: Settings) -> pl.DataFrame:
 def groups_of_foods(step: Step) -> pl.DataFrame:
     """The number and `category` of each food that has one."""
     if not step.settings.food_groups:
-        return anonymous(step.inputs).select(FOOD, "category").drop_nulls().collect()
+        return anonymous(step.inputs).select(NUMBER, "category").drop_nulls().collect()
     path = step.context.home / step.settings.food_groups
     listed = read_groups(path, step.settings)
     key = listed.columns[0]

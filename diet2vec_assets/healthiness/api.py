@@ -11,9 +11,11 @@ from typing import Any, Literal, TypeAlias
 
 import polars as pl
 
+from diet2vec_assets.diary.tables import tables
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.healthiness.assets import ASSETS
 from diet2vec_assets.healthiness.scorer import Scorer
+from diet2vec_assets.layout import LEVELS
 from diet2vec_assets.pipeline.build import ensure
 from diet2vec_assets.store import outputs
 from diet2vec_assets.store.builds import Build
@@ -58,12 +60,11 @@ def word_healthiness(
 ) -> pl.DataFrame:
     """One row a word, from the one perceived as healthiest on."""
     asset = "food_healthiness" if level == "food" else "meal_word_healthiness"
-    build, table = _built(home, asset, settings, more)[asset], f"{level}_word_healthiness"
-    if table not in build.shards:
+    builds = _built(home, asset, settings, more)
+    if level not in LEVELS or builds[f"{level}_words"].report.skipped:
         raise Refusal(f"There are no {level} words.")
-    return build.read(table).sort(
-        "perceived", descending=True, nulls_last=True, maintain_order=True
-    )
+    rows = builds[asset].read(f"{level}_word_healthiness")
+    return rows.sort("perceived", descending=True, nulls_last=True, maintain_order=True)
 
 
 def health_halos(home: HomePath = None, *, settings: Changes = None, **more: Any) -> pl.DataFrame:
@@ -97,7 +98,7 @@ def healthiness_study(home: HomePath = None, *, settings: Changes = None, **more
     build = _built(home, "healthiness_study", settings, more)["healthiness_study"]
     return Study(
         build.report.figures,
-        {table: build.read(table) for table in build.shards},
+        tables(build),
         {name: (build.folder / name).read_bytes() for name in build.attached},
         build.made_with.settings["prime_study"],
     )

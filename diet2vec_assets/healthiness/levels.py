@@ -4,7 +4,7 @@ import polars as pl
 
 from diet2vec_assets.diary.foods import anonymous, public
 from diet2vec_assets.diary.people import diet_words
-from diet2vec_assets.diary.totals import FOOD, Diaries, food_uses, over_diaries
+from diet2vec_assets.diary.totals import NUMBER, Diaries, food_uses, over_diaries
 from diet2vec_assets.diary.words import renaming
 from diet2vec_assets.foods.drinks import is_drink, is_pure_juice
 from diet2vec_assets.foods.nutrient_score import is_less_healthy, nutrient_score, traffic_lights
@@ -38,16 +38,16 @@ def food_healthiness(step: Step) -> Report:
     healthier than its nutrients suggest.
     """
     named = pl.col("food_name").is_not_null()
-    foods = anonymous(step.inputs).select(FOOD, nutrient_score(), named=named)
-    every = foods.collect(engine="streaming").join(food_uses(step.inputs), on=FOOD)
+    foods = anonymous(step.inputs).select(NUMBER, nutrient_score(), named=named)
+    every = foods.collect(engine="streaming").join(food_uses(step.inputs), on=NUMBER)
     scored = (
         public(step.inputs)
-        .join(_chosen(every).lazy(), on=FOOD)
+        .join(_chosen(every).lazy(), on=NUMBER)
         .collect(engine="streaming")
-        .sort(FOOD)
+        .sort(NUMBER)
         .with_columns(is_drink())
         .select(
-            *(FOOD, "food_id", "food_name", "word", "entries"),
+            *(NUMBER, "food_id", "food_name", "word", "entries"),
             nutrient_score(),
             "drink",
             is_less_healthy(pl.col("drink"), is_pure_juice()),
@@ -56,16 +56,16 @@ def food_healthiness(step: Step) -> Report:
     )
     scorer = Scorer.load(step["healthiness_model"], step.context.home)
     scored = scored.hstack(scorer.score(scored["food_name"].to_list()).drop("food_name"))
-    every = every.join(scored.select(FOOD, "perceived"), on=FOOD, how="left")
+    every = every.join(scored.select(NUMBER, "perceived"), on=NUMBER, how="left")
     words = every.group_by("word").agg(
         *map(_weighted_by_use, SCORES), foods_scored=pl.col("perceived").count()
     )
     _write_words(step, "food", words, scorer.source)
     every = every.join(words.select("word", of_word="perceived"), on="word", how="left")
     perceived = pl.coalesce("perceived", "of_word")
-    step.draft.write(EVERY_FOOD, every.select(FOOD, "nutrient_score", perceived))
-    halos = find_halos(scored.drop(FOOD))
-    step.draft.write("food_healthiness", scored.drop(FOOD))
+    step.draft.write(EVERY_FOOD, every.select(NUMBER, "nutrient_score", perceived))
+    halos = find_halos(scored.drop(NUMBER))
+    step.draft.write("food_healthiness", scored.drop(NUMBER))
     step.draft.write("health_halos", halos)
     step.draft.set_facts(ScoreFacts(source=scorer.source))
     return Report(
@@ -76,8 +76,8 @@ def food_healthiness(step: Step) -> Report:
 
 def _chosen(foods: pl.DataFrame) -> pl.DataFrame:
     """Of the public names, the most logged few of every word, then the most logged of the rest."""
-    ranked = foods.filter("named").select(FOOD, "word", "entries")
-    ranked = ranked.sort("entries", FOOD, descending=[True, False])
+    ranked = foods.filter("named").select(NUMBER, "word", "entries")
+    ranked = ranked.sort("entries", NUMBER, descending=[True, False])
     place = pl.int_range(pl.len()).over("word").clip(upper_bound=FIRST_OF_EACH_WORD)
     return ranked.sort(place, maintain_order=True).head(MOST_SCORED)
 

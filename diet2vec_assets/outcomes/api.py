@@ -96,7 +96,7 @@ def _built(folder: HomePath, settings: Mapping[str, Any], *assets: str) -> dict[
         users = home.published()["users"]
         for name in names:
             column(None if users.report.skipped else users.read("users"), name)
-    # Refused later, new templates would undo the models that were fitted with them.
+    # If the asset refused new templates, the models fitted in the same run would be undone.
     if asked.message_templates and "message_templates" in settings:
         read_templates(home.path / asked.message_templates)
     return ensure(home, ASSETS, *assets, changes=settings)

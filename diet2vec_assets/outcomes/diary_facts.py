@@ -8,7 +8,7 @@ import polars as pl
 
 from diet2vec_assets.diary.foods import public
 from diet2vec_assets.diary.people import diet_words
-from diet2vec_assets.diary.totals import FOOD, Diaries, over_diaries
+from diet2vec_assets.diary.totals import NUMBER, Diaries, over_diaries
 from diet2vec_assets.diary.words import described
 from diet2vec_assets.foods.terms import QUICK_ADD
 from diet2vec_assets.outcomes import timeline
@@ -52,10 +52,10 @@ def diary_facts(step: Step) -> Report:
         (pl.col("calories") >= LEAST_KCAL_OF_A_FAVOURITE).fill_null(True),
     )
     span = timeline.span(step["meals"].scan("days"))
-    foods = nameable.select(FOOD, food=FOOD).collect()
+    foods = nameable.select(NUMBER, food=NUMBER).collect()
     diaries = pl.concat(over_diaries(step, partial(_summarise, span and span[1]), foods))
-    favourites = nameable.filter(pl.col(FOOD).is_in(diaries["food"].drop_nulls().implode()))
-    names = favourites.select(food=FOOD, favourite_food="food_name").collect()
+    favourites = nameable.filter(pl.col(NUMBER).is_in(diaries["food"].drop_nulls().implode()))
+    names = favourites.select(food=NUMBER, favourite_food="food_name").collect()
     facts = diet_words(step.inputs).rename({"word": "diet_word"})
     facts = facts.join(diaries, on="user_id", how="left").join(names, on="food", how="left")
     facts = _with_names(step, facts).select(
