@@ -26,7 +26,7 @@ from diet2vec_assets.store.home import Busy, Home, HomePath
 # These are slow to import, and most look-ups need neither.
 if TYPE_CHECKING:
     from diet2vec_assets.advice.assignment import Assignment
-    from diet2vec_assets.healthiness.scorer import Scorer
+    from diet2vec_assets.healthiness.assets import Scorer
 
 PERCEPTION = "healthiness_model"
 
@@ -131,7 +131,7 @@ class _Loaded:
 
     @cached_property
     def _scorer(self) -> "Scorer | None":
-        from diet2vec_assets.healthiness.scorer import Scorer, healthiness_model
+        from diet2vec_assets.healthiness.assets import Scorer, healthiness_model
 
         try:
             builds = ensure(self.home, [healthiness_model], PERCEPTION)

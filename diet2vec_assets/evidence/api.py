@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from diet2vec_assets.diary.tables import tables
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.evidence.assets import ASSETS
 from diet2vec_assets.pipeline.build import ensure
@@ -49,7 +50,7 @@ class Evidence:
         return dict(self["findings"].select("topic", "verdict").iter_rows())
 
 
-def evidence(home: HomePath = None, **settings: Any) -> Evidence:
+def diet_evidence(home: HomePath = None, **settings: Any) -> Evidence:
     """Build what is missing or stale, and read it. The home remembers any `settings` given."""
     names = [asset.name for asset in ASSETS]
     builds = ensure(Home(home), ASSETS, *names, changes=settings)
@@ -57,13 +58,13 @@ def evidence(home: HomePath = None, **settings: Any) -> Evidence:
         raise Refusal(f"There are no diet words to test. {reason}")
     return Evidence(
         tables={
-            table: with_input_keys(builds[name].read(table), builds)
+            table: with_input_keys(rows, builds)
             for name in names
-            for table in builds[name].shards
+            for table, rows in tables(builds[name]).items()
         },
         skipped={name: why for name in names if (why := builds[name].report.skipped)},
     )
 
 
-# At the top of the package, `evidence` is this folder.
-diet_evidence = evidence
+# Its name in this module. At the top of the package, `evidence` is this folder.
+evidence = diet_evidence

@@ -1,6 +1,6 @@
 """Perceived healthiness from Python. Each function builds what it needs on first use.
 
-`settings` are changes that the home then remembers, such as `{"ratings": "ratings.csv"}`.
+The home remembers settings, given as keywords (`ratings="ratings.csv"`) or in `settings`.
 """
 
 import os
@@ -11,9 +11,11 @@ from typing import Any, Literal, TypeAlias
 
 import polars as pl
 
+from diet2vec_assets.diary.tables import tables
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.healthiness.assets import ASSETS
 from diet2vec_assets.healthiness.scorer import Scorer
+from diet2vec_assets.layout import LEVELS
 from diet2vec_assets.pipeline.build import ensure
 from diet2vec_assets.store import outputs
 from diet2vec_assets.store.builds import Build
@@ -25,8 +27,10 @@ from diet2vec_assets.store.home import Home, HomePath
 Changes: TypeAlias = Mapping[str, Any] | None
 
 
-def _built(home: HomePath, asset: str, settings: Changes) -> dict[str, Build]:
-    builds = ensure(Home(home), ASSETS, asset, changes=settings)
+def _built(
+    home: HomePath, asset: str, settings: Changes, more: Mapping[str, Any]
+) -> dict[str, Build]:
+    builds = ensure(Home(home), ASSETS, asset, changes={**(settings or {}), **more})
     if reason := builds[asset].report.skipped:
         raise Refusal(reason)
     return builds
@@ -39,29 +43,33 @@ def perceived_healthiness(
     group: str | None = None,
     condition: str | None = None,
     settings: Changes = None,
+    **more: Any,
 ) -> pl.DataFrame:
     """One row a name: `food_name`, `perceived` (null if no word is known) and `ratings_source`."""
-    model = _built(home, "healthiness_model", settings)["healthiness_model"]
+    model = _built(home, "healthiness_model", settings, more)["healthiness_model"]
     scorer = Scorer.load(model, Home(home).path, group, condition)
     return scorer.score([names] if isinstance(names, str) else list(names))
 
 
 def word_healthiness(
-    level: Literal["food", "meal", "diet"], home: HomePath = None, *, settings: Changes = None
+    level: Literal["food", "meal", "diet"],
+    home: HomePath = None,
+    *,
+    settings: Changes = None,
+    **more: Any,
 ) -> pl.DataFrame:
     """One row a word, from the one perceived as healthiest on."""
     asset = "food_healthiness" if level == "food" else "meal_word_healthiness"
-    build, table = _built(home, asset, settings)[asset], f"{level}_word_healthiness"
-    if table not in build.shards:
+    builds = _built(home, asset, settings, more)
+    if level not in LEVELS or builds[f"{level}_words"].report.skipped:
         raise Refusal(f"There are no {level} words.")
-    return build.read(table).sort(
-        "perceived", descending=True, nulls_last=True, maintain_order=True
-    )
+    rows = builds[asset].read(f"{level}_word_healthiness")
+    return rows.sort("perceived", descending=True, nulls_last=True, maintain_order=True)
 
 
-def health_halos(home: HomePath = None, *, settings: Changes = None) -> pl.DataFrame:
+def health_halos(home: HomePath = None, *, settings: Changes = None, **more: Any) -> pl.DataFrame:
     """Foods that seem much healthier than their nutrients suggest, from the widest gap on."""
-    builds = _built(home, "food_healthiness", settings)
+    builds = _built(home, "food_healthiness", settings, more)
     return with_input_keys(builds["food_healthiness"].read("health_halos"), builds)
 
 
@@ -70,6 +78,7 @@ class Study:
     counts: dict[str, int | float]  # what was used, and what was dropped
     tables: dict[str, pl.DataFrame]
     plots: dict[str, bytes]  # PNG files by name
+    primed: bool  # by the model-labelled starter set
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """The tables as CSV, and the plots."""
@@ -84,11 +93,12 @@ class Study:
             (folder / name).write_bytes(plot)
 
 
-def healthiness_study(home: HomePath = None, *, settings: Changes = None) -> Study:
+def healthiness_study(home: HomePath = None, *, settings: Changes = None, **more: Any) -> Study:
     """How well nutrients, name vectors and both predict the home's `ratings`."""
-    build = _built(home, "healthiness_study", settings)["healthiness_study"]
+    build = _built(home, "healthiness_study", settings, more)["healthiness_study"]
     return Study(
         build.report.figures,
-        {table: build.read(table) for table in build.shards},
+        tables(build),
         {name: (build.folder / name).read_bytes() for name in build.attached},
+        build.made_with.settings["prime_study"],
     )

@@ -23,7 +23,7 @@ def read(tmp_path):
 def test_a_spreadsheet_with_a_title_units_and_servings(read):
     rows = read(
         "Our survey\nFood;Rating;Participant;Serving size (g);Salt (g);Iron (mg)\n"
-        "Crisps;-40,5;007;25;0,5;1\nKale;don\u2019t know;007;80;;\n"
+        "Crisps;-40,5;007;25;500 mg;1,0\nKale;don\u2019t know;007;80;;\n"
     )
     assert rows.select("food_name", "rater", "rating", "sodium_mg", "other: Iron (mg)").rows() == [
         ("Crisps", "007", -40.5, 800, 4),
@@ -52,10 +52,10 @@ def test_means_leave_out_noisy_raters_whatever_the_order_of_rows(planted, simula
     rows = read_ratings(simulated_ratings)
     ratings = prepare(rows, vectors)
     assert ratings.raters.filter(~pl.col("kept"))["rater"].to_list() == ["contrary"]
-    assert [*ratings.panels()] == [("lay", "control"), ("lay", "calories"), ("expert", "control")]
+    assert [*ratings.arms()] == [("lay", "control"), ("lay", "calories"), ("expert", "control")]
     careful = rows.filter(pl.col("rater").str.starts_with("a"))
     expected = careful.group_by("food_name").agg(pl.col("rating").mean()).sort("food_name")
-    assert ratings.panels()["lay", "control"]["rating"].to_list() == pytest.approx(
+    assert ratings.arms()["lay", "control"]["rating"].to_list() == pytest.approx(
         expected["rating"].to_list()
     )
     assert prepare(rows.reverse(), vectors).means.equals(ratings.means)
