@@ -1,6 +1,5 @@
 """The functions that change or describe a whole home, and so know every asset."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from diet2vec_assets.advice import assets as advice
 from diet2vec_assets.diary.origin import is_simulated
 from diet2vec_assets.diary.words import words
-from diet2vec_assets.errors import Refusal
+from diet2vec_assets.errors import Refusal, log
 from diet2vec_assets.evidence import assets as evidence
 from diet2vec_assets.healthiness import assets as healthiness
 from diet2vec_assets.nutrition import assets as nutrition
@@ -17,10 +16,9 @@ from diet2vec_assets.pipeline.build import materialize, raise_failure
 from diet2vec_assets.pipeline.changes import Changes
 from diet2vec_assets.pipeline.cluster import workers
 from diet2vec_assets.pipeline.forget import Removal, remove_person
-from diet2vec_assets.pipeline.freshness import Freshness
+from diet2vec_assets.pipeline.freshness import Freshness, describe
 from diet2vec_assets.pipeline.graph import Graph
 from diet2vec_assets.pipeline.session import Session, open_session
-from diet2vec_assets.pipeline.status import describe
 from diet2vec_assets.report import assets as report
 from diet2vec_assets.sources.frames import listed
 from diet2vec_assets.stages.assets import HIERARCHY
@@ -30,8 +28,7 @@ from diet2vec_assets.store.home import Home, HomePath
 
 FEATURES = (nutrition, healthiness, advice, outcomes, evidence, report)
 GRAPH = Graph([*HIERARCHY, *(asset for feature in FEATURES for asset in feature.ASSETS)])
-
-log = logging.getLogger("diet2vec")
+SECONDS_FOR_A_TURN = 60  # an open `Advisor` may take the lock between two sessions
 
 
 @dataclass(frozen=True)
@@ -169,7 +166,7 @@ def forget(user: str | int, *, home: HomePath = None) -> Removal:
 
 
 def _refresh_features(home: Home) -> None:
-    with open_session(GRAPH, home) as session:
+    with open_session(GRAPH, home, patience=SECONDS_FOR_A_TURN) as session:
         session.use_published_hierarchy()
         if session.builds.keys() >= {*GRAPH.hierarchy}:
             materialize(session, session.freshness.kept)

@@ -1,13 +1,16 @@
-"""The one error that users are meant to see."""
+"""The one error that users are meant to see, and the log."""
 
+import logging
 import platform
 import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 EXTRAS_WITH_ONNXRUNTIME = ("healthiness", "study")
 OLDEST_MACOS = 13  # for which onnxruntime is built
+
+log = logging.getLogger("diet2vec")
 
 
 class Refusal(Exception):
@@ -24,6 +27,11 @@ class Refusal(Exception):
 
     def __str__(self) -> str:
         return f"{self.place}: {self.cause}" if self.place else self.cause
+
+
+def check_choice(kind: str, value: object, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise Refusal(f"There is no {kind} {value!r}. Choose from: {', '.join(choices)}.")
 
 
 def unknown_user(user: str | int) -> Refusal:

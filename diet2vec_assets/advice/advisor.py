@@ -1,6 +1,5 @@
 """The Python API for advice."""
 
-import logging
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -15,8 +14,8 @@ from diet2vec_assets.advice.indexing import advice_index
 from diet2vec_assets.advice.neighbours import FOOD_COLUMNS, Neighbours
 from diet2vec_assets.advice.recommendations import recommend
 from diet2vec_assets.diary.following import Follower
-from diet2vec_assets.diary.lookup import word_name
-from diet2vec_assets.errors import Refusal
+from diet2vec_assets.diary.words import described
+from diet2vec_assets.errors import Refusal, log
 from diet2vec_assets.pipeline.build import ensure
 from diet2vec_assets.sources.frames import Tables
 from diet2vec_assets.store.builds import Builds
@@ -29,8 +28,6 @@ if TYPE_CHECKING:
     from diet2vec_assets.healthiness.assets import Scorer
 
 PERCEPTION = "healthiness_model"
-
-log = logging.getLogger("diet2vec")
 
 
 class Advisor:
@@ -125,7 +122,7 @@ class _Loaded:
             food = pl.element().struct.with_fields(pl.field("food_id").cast(pl.Int64))
             rows = rows.with_columns(pl.col("foods").list.eval(food))
         if level:
-            names = word_name(self.index.builds, level)
+            names = described(self.index.builds, level).alias("word_name")
             rows.insert_column(rows.get_column_index("word") + 1, names)
         return rows
 

@@ -1,21 +1,20 @@
 """Words for new diaries, with how near each is and how much of them the model recognised."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from diet2vec_assets.diary.encoding import encode
-from diet2vec_assets.errors import Refusal
+from diet2vec_assets.errors import check_choice
 from diet2vec_assets.layout import LEVELS
 from diet2vec_assets.sources.frames import Tables
 from diet2vec_assets.store import outputs
 from diet2vec_assets.store.builds import content_digest, digest
-from diet2vec_assets.store.database import connect
-from diet2vec_assets.store.export import WRITERS
+from diet2vec_assets.store.export import WRITERS, write_frames
 from diet2vec_assets.store.home import Home, HomePath
 
 TABLES = [f"{level}_words" for level in LEVELS]
@@ -36,18 +35,11 @@ class Assignment:
         strange = self.food_words.filter(~pl.col("recognised"), pl.col("entries") > 0)
         return strange.sort("entries", "food_id", descending=[True, False])
 
-    def write(self, folder: str | os.PathLike[str], file_format: str = "parquet") -> list[Path]:
+    def write(self, folder: outputs.PathLike, file_format: str = "parquet") -> list[Path]:
         """The `*_words` files, as `export` writes them. None is left half written."""
-        if file_format not in WRITERS:
-            raise Refusal(f"There is no format {file_format!r}. Choose from: {', '.join(WRITERS)}.")
+        check_choice("format", file_format, WRITERS)
         tables = {table: getattr(self, table) for table in TABLES if len(getattr(self, table))}
-
-        def fill(drafts: Path) -> None:
-            with connect(drafts) as connection:
-                for table, rows in tables.items():
-                    connection.register(table, rows)
-                    WRITERS[file_format](connection, table, drafts / f"{table}.{file_format}")
-
+        fill = partial(write_frames, tables, file_format)
         origin = digest([*map(content_digest, tables.values())])
         return outputs.write_folder(folder, outputs.ASSIGNMENT, fill, origin, (f".{file_format}",))
 

@@ -14,8 +14,7 @@ from diet2vec_assets.diary.foods import NUMBER, public
 from diet2vec_assets.diary.lookup import centroid_of_food
 from diet2vec_assets.diary.meals import sample
 from diet2vec_assets.hierarchy.arrays import Flags, Floats, Sparse
-from diet2vec_assets.stages.asset import Step, asset
-from diet2vec_assets.store.builds import Check, Report
+from diet2vec_assets.stages.asset import Check, Report, Step, asset
 
 TOP = 10
 FOLDS = 5  # one person in this many is held out
@@ -69,18 +68,11 @@ def recommend_scores(step: Step) -> Report:
     scores = _summary(_recalls(items.filter(~held_out), before, after, index))
     step.draft.write("recommend_scores", scores)
     ours = scores.filter(method=OURS)
-    leads = scores.filter(pl.col("method") != OURS).group_by("foods").agg(pl.col("behind").min())
-    return Report(
-        figures={"people": people}
-        | {f"recall_of_{foods}": value for foods, value in ours.select("foods", "recall").rows()},
-        preview=scores.to_dicts(),
-        checks={
-            "beats_the_baselines": Check(
-                bool((leads["behind"] > 0).all()),
-                "Recall should be above that of popularity, personal frequency and EASE.",
-            )
-        },
-    )
+    recalls = {f"recall_of_{row['foods']}": row["recall"] for row in ours.iter_rows(named=True)}
+    rival = scores.filter(pl.col("method") != OURS).sort("behind").row(0, named=True)
+    lead = "On {foods} foods, the lead in recall over {method} is {behind:+.3f}.".format(**rival)
+    checks = {"beats_the_baselines": Check(rival["behind"] > 0, lead)}
+    return Report({"people": people, **recalls}, scores.to_dicts(), checks)
 
 
 def _recalls(training: pl.DataFrame, before: Sparse, after: Sparse, index: Index) -> pl.DataFrame:

@@ -63,9 +63,7 @@ def _restored(arrays: Mapping[str, Any], name: str) -> Any:
 
 class Index:
     def __init__(self, builds: Builds) -> None:
-        self.builds, stored = builds, builds["advice_index"]
-        if stored.report.skipped:
-            raise Refusal(stored.report.skipped)
+        self.builds, stored = builds, builds["advice_index"].required()
         arrays = stored.model()
         self.foods = stored.read(FOODS).rechunk()
         self.roles = Roles(*(_restored(arrays, field.name) for field in fields(Roles)))
@@ -87,11 +85,8 @@ class Index:
     @cached_property
     def menu(self) -> pl.DataFrame:
         """One row for each food of each typical meal."""
-        items = (
-            self.builds["advice_index"]
-            .read(DISHES)
-            .with_columns(pl.col("slot").fill_null(ANY_MEAL))
-        )
+        items = self.builds["advice_index"].read(DISHES)
+        items = items.with_columns(pl.col("slot").fill_null(ANY_MEAL))
         return served(items.hstack(self.foods.select(FOOD)[items["food"]]))
 
     @cached_property

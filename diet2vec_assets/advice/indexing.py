@@ -17,9 +17,9 @@ from diet2vec_assets.foods.nutrient_score import nutrient_score
 from diet2vec_assets.foods.portions import UNLOGGED, usual_portions
 from diet2vec_assets.hierarchy.arrays import NO_WORD, Floats, Ints
 from diet2vec_assets.layout import DAY_KEY
-from diet2vec_assets.stages.asset import Step, asset
+from diet2vec_assets.stages.asset import Report, Step, asset
 from diet2vec_assets.stages.facts import WordFacts
-from diet2vec_assets.store.builds import Builds, Report
+from diet2vec_assets.store.builds import Builds
 
 MOST_FOODS = 10_000
 LEAST_PER_WORD = 2
@@ -75,11 +75,10 @@ def advice_index(step: Step) -> Report:
     step.draft.write(index.FOODS, foods)
     step.draft.write(index.DISHES, _with_portions(chosen, served, entries, foods))
     step.draft.save_model(index.to_arrays(roles) | index.to_arrays(Tastes.train(items, words)))
+    counts = {"foods": len(foods), "typical_meals": len(chosen), "meals_sampled": len(meals)}
+    grams = pl.col("servings") * pl.col("serving_g")
     return Report(
-        figures={"foods": len(foods), "typical_meals": len(chosen), "meals_sampled": len(meals)},
-        preview=foods.head(10)
-        .select("food_name", "people", usual_grams=(pl.col("servings") * pl.col("serving_g")))
-        .to_dicts(),
+        {**counts}, foods[:10].select("food_name", "people", usual_grams=grams).to_dicts()
     )
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from rapidfuzz import fuzz, process
 
-from diet2vec_assets.foods.terms import compound_parts, corrections, is_typo, stemmed
+from diet2vec_assets.foods.terms import BRAND, compound_parts, corrections, is_typo, stemmed
 
 ENOUGH_COVER = 0.5
 MISSPELLED, BEGUN = 0.85, 0.7  # what such a term counts for, beside an exact one
@@ -37,8 +37,7 @@ SAME = {a: b for pair in SYNONYMS.split(", ") for a, b in permutations(pair.spli
 def with_terms(foods: pl.DataFrame) -> pl.DataFrame:
     """With the stems of each `food_name`: all its `terms`, and the `head` before any comma."""
     name = pl.col("food_name")
-    # "Brand - Food" and "Food (Brand)" are how crowd-sourced tables write a name.
-    head = name.str.replace(r"^[^,]+? - (.*\p{L})", "$1").str.extract(r"^\W*([^,(]*)")
+    head = name.str.replace(BRAND, "$1").str.extract(r"^\W*([^,(]*)")
     return foods.with_columns(terms=stemmed(name).list.join(" "), head=stemmed(head).list.join(" "))
 
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from diet2vec_assets.advice.index import Index
 from diet2vec_assets.advice.recommendations import as_meals
-from diet2vec_assets.diary.lookup import diet_vectors, meal_encoder
+from diet2vec_assets.diary.lookup import meal_encoder, people_with_vectors
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.hierarchy.arrays import Floats
 from diet2vec_assets.layout import NUTRIENTS
@@ -76,7 +76,7 @@ class Neighbours:
 
     @cached_property
     def _people(self) -> pl.DataFrame:
-        return diet_vectors(self._index.builds).drop_nulls("word").rechunk()
+        return people_with_vectors(self._index.builds).drop_nulls("word").rechunk()
 
     def people(self, user: str | int, count: int) -> pl.DataFrame:
         is_them, people = self._index.people.recent(user).whose, self._people

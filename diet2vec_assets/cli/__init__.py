@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from diet2vec_assets.cli.failures import WHOLE, explain
-from diet2vec_assets.cli.output import print_in_any_encoding, printable
+from diet2vec_assets.cli.output import print_in_any_encoding, say
+from diet2vec_assets.errors import log
 from diet2vec_assets.memory import MEGABYTES_TO_START, require_memory, reserve_little_under_a_limit
 from diet2vec_assets.store.names import default_home
 
@@ -51,12 +52,8 @@ def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
         if name in arguments[:1]:
             module = import_module(f"{__name__}.{name}")
             module.add_arguments(command)
-            command.add_argument(
-                "--home",
-                metavar="DIR",
-                default=default_home(),
-                help="where results are stored (default: %(default)s)",
-            )
+            where = "where results are stored (default: %(default)s)"
+            command.add_argument("--home", metavar="DIR", default=default_home(), help=where)
             command.add_argument("--json", action="store_true", help="print the result as JSON")
             command.set_defaults(main=module.main)
     return parser
@@ -93,7 +90,6 @@ def _set_up_process() -> None:
 
 def _run(arguments: Sequence[str]) -> None:
     options = _parser(arguments).parse_args(arguments or ["--help"])
-    log = logging.getLogger("diet2vec")
     log.handlers, log.propagate = [logging.StreamHandler()], False
     log.setLevel(logging.INFO)
     options.main(options)
@@ -110,5 +106,5 @@ def _fail(message: str, status: int = 1) -> int:
         sys.stdout.flush()
     except OSError:
         _drop_output()
-    print(f"diet2vec: {printable(message)}", file=sys.stderr)
+    say(f"diet2vec: {message}", aside=True)
     return status

@@ -4,7 +4,7 @@ from pathlib import Path
 import diet2vec_assets as diet2vec
 from diet2vec_assets.advice.assignment import TABLES
 from diet2vec_assets.cli.flags import add_settings, setting_changes
-from diet2vec_assets.cli.output import print_json, print_table, printable
+from diet2vec_assets.cli.output import print_json, print_table, say
 from diet2vec_assets.settings import READER_SETTINGS
 from diet2vec_assets.store import outputs
 from diet2vec_assets.store.home import Home
@@ -30,23 +30,18 @@ def main(options: argparse.Namespace) -> None:
         recognised = {row.pop("level"): row for row in result.recognised.to_dicts()}
         print_json({"recognised": recognised, "warnings": result.warnings, "files": files})
         return
-    print("How much the model recognised:")
-    print_table(
-        [
-            {name.replace("_", " "): _percent(value) for name, value in row.items()}
-            for row in result.recognised.to_dicts()
-        ],
-        "  ",
-    )
+    say("How much the model recognised:")
+    shares = result.recognised.rename(lambda name: name.replace("_", " ")).to_dicts()
+    print_table([{name: _percent(value) for name, value in row.items()} for row in shares], "  ")
     if len(strange := result.unrecognised().head(ROWS_SHOWN)):
-        print("\nThe most logged foods that it did not:")
+        say("\nThe most logged foods that it did not:")
         print_table(strange.select("food_name", "entries", "word_name").to_dicts(), "  ")
     if 0 < len(result.diet_words) <= ROWS_SHOWN:
-        print("\nDiet words:")
+        say("\nDiet words:")
         print_table(result.diet_words.drop("next_word").to_dicts(), "  ")
     for warning in result.warnings:
-        print(f"\nWarning: {printable(warning)}")
-    print("", *[*map(str, files)] or ["Add --out DIR to write the words as files."], sep="\n")
+        say(f"\nWarning: {warning}")
+    say("", *[*map(str, files)] or ["Add --out DIR to write the words as files."])
 
 
 def _percent(value: object) -> object:

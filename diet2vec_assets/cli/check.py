@@ -2,9 +2,8 @@ import argparse
 from typing import Any
 
 import diet2vec_assets as diet2vec
-from diet2vec_assets.cli.columns import print_columns
 from diet2vec_assets.cli.flags import add_settings, setting_changes
-from diet2vec_assets.cli.output import print_json, print_table, printable
+from diet2vec_assets.cli.output import print_columns, print_json, print_table, say
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.settings import READER_SETTINGS
 
@@ -34,22 +33,20 @@ def _print_contents(result: dict[str, Any]) -> None:
         [{key: file[key] for key in ("format", "table", "file")} for file in files[:FILES_SHOWN]]
     )
     if len(files) > FILES_SHOWN:
-        print(f"and {len(files) - FILES_SHOWN:,} more")
+        say(f"and {len(files) - FILES_SHOWN:,} more")
     print_columns(result["columns"])
     counts = {name: result[name] for name in ("entries", "meals", "days", "users", "foods")}
     rows = result["rows"]
     counts |= {"listed foods": rows["food_tables"], "weigh-ins": rows["weights"]}
     shown = ", ".join(f"{name}: {count:,}" for name, count in counts.items() if count)
-    print(f"\n{shown.capitalize() or 'No rows were kept'}")
+    say(f"\n{shown.capitalize() or 'No rows were kept'}")
     if result["first_date"]:
-        print(f"From {result['first_date']} to {result['last_date']}")
+        say(f"From {result['first_date']} to {result['last_date']}")
     if any(result["coverage"].values()):
-        print()
+        say()
+        totals, known = result["totals"], result["coverage"]
         print_table(
-            [
-                {"nutrient": name, "total": total, "known for": f"{result['coverage'][name]:.0%}"}
-                for name, total in result["totals"].items()
-            ]
+            [{"nutrient": n, "total": totals[n], "known for": f"{known[n]:.0%}"} for n in totals]
         )
 
 
@@ -59,12 +56,12 @@ def _print_audit(result: dict[str, Any]) -> None:
         for action in ("set_aside", "repaired", "flagged")
         for reason, rows in result[action].items()
     ]
-    print()
+    say()
     print_table(reasons)
-    print("\nThe first of them:" if reasons else "No row was set aside or repaired.")
+    say("\nThe first of them:" if reasons else "No row was set aside or repaired.")
     for row in result["examples"]:
-        print(printable(f"  {row['file']}, line {row['line']}: {row['reason']}"))
-        print("    " + printable(" ".join(row["text"][:TEXT_SHOWN].splitlines())))
+        say(f"  {row['file']}, line {row['line']}: {row['reason']}")
+        say("    " + " ".join(row["text"][:TEXT_SHOWN].splitlines()))
     notes = {
         "implausible_days": "Days with implausible energy, which are kept and flagged",
         "unknown_foods": "Entries with a food_id that no food table lists",
@@ -73,4 +70,4 @@ def _print_audit(result: dict[str, Any]) -> None:
     lines = [f"{note}: {result[key]:,}" for key, note in notes.items() if result[key]]
     lines += result["warnings"]
     if lines:
-        print("\n" + printable("\n".join(lines)))
+        say("", *lines)

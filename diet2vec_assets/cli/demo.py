@@ -1,7 +1,7 @@
 import argparse
 
 import diet2vec_assets as diet2vec
-from diet2vec_assets.cli.output import print_json
+from diet2vec_assets.cli.output import show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,7 +12,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(options: argparse.Namespace) -> None:
     files = diet2vec.write_demo(options.folder, people=options.people, seed=options.seed)
-    if options.json:
-        print_json(files)
-    else:
-        print(f"Wrote simulated diaries in the plain layout to {options.folder}.")
+    show(options, files, f"Wrote simulated diaries in the plain layout to {options.folder}.")

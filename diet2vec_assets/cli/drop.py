@@ -1,7 +1,7 @@
 import argparse
 
 import diet2vec_assets as diet2vec
-from diet2vec_assets.cli.output import print_json
+from diet2vec_assets.cli.output import show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -10,7 +10,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(options: argparse.Namespace) -> None:
     dropped = diet2vec.drop(options.assets, home=options.home)
-    if options.json:
-        print_json({"dropped": dropped})
-    else:
-        print(f"Dropped: {', '.join(dropped)}." if dropped else "None of these was built.")
+    text = f"Dropped: {', '.join(dropped)}." if dropped else "None of these was built."
+    show(options, {"dropped": dropped}, text)

@@ -7,19 +7,16 @@ import polars as pl
 
 import diet2vec_assets as diet2vec
 from diet2vec_assets.cli.flags import add_settings, setting_changes
-from diet2vec_assets.cli.output import command, print_json, print_table, printable
-from diet2vec_assets.settings.evidence import EvidenceSettings
+from diet2vec_assets.cli.output import command, print_json, print_table, say
+from diet2vec_assets.evidence.prose import breakdown, interval
+from diet2vec_assets.evidence.users import DESIGN_SETTINGS
 
 PERSONAL = ("usual_clusters",)  # one row a person, which belongs in an export
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--by",
-        metavar="COLUMN",
-        help="show only prevalence and profile by this column of the users table",
-    )
-    add_settings(parser, *EvidenceSettings.model_fields)
+    parser.add_argument("--by", metavar="COLUMN", help="show only the words by this users column")
+    add_settings(parser, "bootstraps", "food_groups", *DESIGN_SETTINGS)
 
 
 def main(options: argparse.Namespace) -> None:
@@ -31,31 +28,22 @@ def main(options: argparse.Namespace) -> None:
             result if options.by else result | {"methods": found.methods, "skipped": found.skipped}
         )
     elif options.by:
-        _print_by(options.by, tables)
+        for title, table in breakdown(tables, options.by).items():
+            _section(title, table=table)
     else:
         _print_all(found)
-        print(f"\n`{command('evidence --by COLUMN', options.home)}` breaks the words down, and")
-        print(f"`{command('export results --format csv', options.home)}` writes every table.")
+        say(f"\n`{command('evidence --by COLUMN', options.home)}` breaks the words down, and")
+        say(f"`{command('export results --format csv', options.home)}` writes every table.")
 
 
 def _section(title: str, text: str = "", table: pl.DataFrame | None = None) -> None:
-    print(f"\n{printable(title)}")
+    say("", title)
     if text:
         width = min(shutil.get_terminal_size().columns, 100)
-        print(textwrap.fill(printable(text), width, initial_indent="  ", subsequent_indent="  "))
+        say(textwrap.fill(text, width, initial_indent="  ", subsequent_indent="  "))
     if table is not None:
-        print()
+        say()
         print_table(table.to_dicts(), "  ")
-
-
-def _interval(estimate: str, *, percent: bool) -> pl.Expr:
-    """Such as 12.3 (10.1 to 14.8)."""
-
-    def shown(name: str) -> pl.Expr:
-        return (100 * pl.col(name)).round(1) if percent else pl.col(name).round_sig_figs(3)
-
-    whole = pl.format("{} ({} to {})", shown(estimate), shown("ci_low"), shown("ci_high"))
-    return pl.coalesce(whole, shown(estimate).cast(pl.String))
 
 
 def _print_all(found: "diet2vec.Evidence") -> None:
@@ -71,7 +59,7 @@ def _print_all(found: "diet2vec.Evidence") -> None:
     )
     findings = dict(found["findings"].select("topic", "text").iter_rows())
 
-    def show(name: str, title: str, *columns: Any, topic: str = "") -> None:
+    def add(name: str, title: str, *columns: Any, topic: str = "") -> None:
         if name in found.skipped:
             _section(title, f"Skipped. {found.skipped[name]}")
             return
@@ -80,35 +68,14 @@ def _print_all(found: "diet2vec.Evidence") -> None:
         table = table.select(columns).with_columns(pl.selectors.float().round(3))
         _section(title, findings.get(topic, ""), table)
 
-    show("flow", "Who and what was analysed", "unit", "description", "excluded", "remaining")
+    add("flow", "Who and what was analysed", "unit", "description", "excluded", "remaining")
     measures = map(beside_reference, ("silhouette", "borderline"))
     counts = ("words", "variance_explained", *measures, "jaccard", marks.alias("note"))
-    show("diet_word_counts", "Are there clusters, and how many?", *counts, topic="structure")
+    add("diet_word_counts", "Are there clusters, and how many?", *counts, topic="structure")
     stability = ("word", "name", "size", "jaccard", "verdict", "borderline")
-    show("diet_stability", "Is each word stable?", *stability, topic="stability")
+    add("diet_stability", "Is each word stable?", *stability, topic="stability")
     scores = ("criterion", "diet_words", "^kmeans.*$", "winner")
-    show("method_comparison", "Diet words against the usual method", *scores, topic="comparison")
-    share = _interval("prevalence", percent=True).alias("% (95% CI)")
-    show("diet_prevalence", "How common is each word?", "word", "name", "people", share)
+    add("method_comparison", "Diet words against the usual method", *scores, topic="comparison")
+    share = interval("prevalence", percent=True).alias("% (95% CI)")
+    add("diet_prevalence", "How common is each word?", "word", "name", "people", share)
     _section("Methods", found.methods)
-
-
-def _print_by(column: str, tables: dict[str, pl.DataFrame]) -> None:
-    def spread(table: pl.DataFrame, heading: pl.Expr, cell: pl.Expr) -> pl.DataFrame:
-        # The trailing space keeps a level called "name" apart from the column.
-        cells = table.select(
-            "word", pl.col("name").fill_null("everyone"), on=heading + " ", cell=cell
-        )
-        return cells.pivot("on", index=["word", "name"], values="cell")
-
-    level = pl.col("level").fill_null("mean")
-    prevalence, profile = tables["diet_prevalence"], tables["diet_characteristics"]
-    _section(
-        f"Prevalence within each group of {column}, % (95% CI)",
-        table=spread(prevalence, level, _interval("prevalence", percent=True)),
-    )
-    shares = "share" in profile["statistic"]
-    _section(
-        f"Each word's members by {column}{', %' * shares} (95% CI)",
-        table=spread(profile, level, _interval("estimate", percent=shares)),
-    )

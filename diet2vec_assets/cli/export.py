@@ -1,7 +1,7 @@
 import argparse
 
 import diet2vec_assets as diet2vec
-from diet2vec_assets.cli.output import print_json
+from diet2vec_assets.cli.output import show
 from diet2vec_assets.store.export import FORMATS
 
 
@@ -19,7 +19,4 @@ def main(options: argparse.Namespace) -> None:
     files = diet2vec.export(
         options.folder, options.format, vectors=options.vectors, home=options.home
     )
-    if options.json:
-        print_json(files)
-    else:
-        print(*files, sep="\n")
+    show(options, files, *files)

@@ -4,7 +4,7 @@ import shlex
 from pathlib import Path
 
 import diet2vec_assets as diet2vec
-from diet2vec_assets.cli.output import command, print_json, printable
+from diet2vec_assets.cli.output import command, show
 from diet2vec_assets.sources.download import CDC
 
 
@@ -28,9 +28,6 @@ def main(options: argparse.Namespace) -> None:
         for cycle, folder in zip(options.cycles, folders, strict=True)
         for path in diet2vec.fetch_nhanes(cycle, folder, options.base_url or CDC)
     ]
-    if options.json:
-        print_json({"folders": folders, "files": files})
-        return
     run = command(f"run {shlex.join(map(str, folders))}", options.home)
-    print("NHANES is CDC's, for statistical use only: identify nobody.")
-    print(printable(f"\nNext:\n  {run}"))
+    terms = "NHANES is CDC's, for statistical use only: identify nobody."
+    show(options, {"folders": folders, "files": files}, terms, f"\nNext:\n  {run}")

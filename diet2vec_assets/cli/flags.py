@@ -5,9 +5,12 @@ from typing import Any
 
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.settings import NAME_SETTINGS, Settings
+from diet2vec_assets.store.home import Home
 
 # These have a shorter spelling, or a command, of their own.
 SPELLED_OTHERWISE = ("paths", "columns", *NAME_SETTINGS)
+# For a flag that takes several values, and may be given again.
+REPEATED: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
 
 
 def add_settings(parser: argparse.ArgumentParser, *names: str) -> None:
@@ -36,8 +39,6 @@ def add_settings(parser: argparse.ArgumentParser, *names: str) -> None:
 
 def setting_changes(options: argparse.Namespace) -> dict[str, Any]:
     """The settings that flags give. `--column` adds to the mapping that the home has."""
-    from diet2vec_assets.store.home import Home
-
     changes: dict[str, Any] = {}
     for name, field in Settings.model_fields.items():
         if (value := getattr(options, f"setting_{name}", None)) is not None:

@@ -1,7 +1,7 @@
 import argparse
 
 import diet2vec_assets as diet2vec
-from diet2vec_assets.cli.output import command, print_json, printable
+from diet2vec_assets.cli.output import command, show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,17 +15,12 @@ def main(options: argparse.Namespace) -> None:
         f"the trained models, until `{command('run --retrain', options.home)}`",
         "exports, charts and pages that you wrote earlier",
     ]
-    if options.json:
-        print_json({"removed": removal.rows, "not_touched": untouched, "unbuilt": removal.unbuilt})
-        return
     counts = ", ".join(f"{rows:,} of {table}" for table, rows in removal.rows.items())
-    print(
-        f"Removed these rows, and all that was made from them: {counts}."
-        if counts
-        else "No stored row has that id. Check its spelling: 007 is not 7."
-    )
+    lines = [f"Removed these rows, and all that was made from them: {counts}."]
+    if not counts:
+        lines = ["No stored row has that id. Check its spelling: 007 is not 7."]
     if removal.unbuilt:
-        print(f"Too little is left to build {', '.join(removal.unbuilt)}. `run` says why.")
-    print("Later loads will leave this id out.\n\nNot touched:")
-    for item in untouched:
-        print(f"  {printable(item)}")
+        lines.append(f"Too little is left to build {', '.join(removal.unbuilt)}. `run` says why.")
+    lines.append("Later loads will leave this id out.\n\nNot touched:")
+    result = {"removed": removal.rows, "not_touched": untouched, "unbuilt": removal.unbuilt}
+    show(options, result, *lines, *(f"  {item}" for item in untouched))

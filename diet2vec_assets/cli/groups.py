@@ -1,11 +1,12 @@
 import argparse
-import sys
 
 import polars as pl
 
 import diet2vec_assets as diet2vec
-from diet2vec_assets.cli.output import print_json, print_table
+from diet2vec_assets.cli.flags import REPEATED
+from diet2vec_assets.cli.output import print_json, print_table, say
 from diet2vec_assets.cli.plan import add_filters, add_shares, keywords
+from diet2vec_assets.cli.words import percents
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.foods.contents import ALLERGY_NOTE
 from diet2vec_assets.nutrition.targets import GOALS
@@ -34,11 +35,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         filters.add_argument(
             f"--at-{bound}",
             type=_bound,
-            nargs="+",
-            action="extend",
-            default=[],
             metavar="NUTRIENT=AMOUNT",
             help="in one serving",
+            **REPEATED,
         )
     filters.add_argument(
         "--top", dest="count", type=int, default=20, metavar="N", help="default: %(default)s"
@@ -46,10 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _composition() -> list[pl.Expr]:
-    shares = [
-        (100 * pl.col(f"{source}_ratio")).round().cast(pl.Int32).alias(f"{source} %")
-        for source in ("carbs", "fat", "protein", "alcohol")
-    ]
+    shares = percents(f"{source}_ratio" for source in ("carbs", "fat", "protein", "alcohol"))
     return [*shares, pl.col("fiber_per_100g").round(1).alias("fibre g/100 g")]
 
 
@@ -79,7 +75,8 @@ def main(options: argparse.Namespace) -> None:
     if options.json:
         print_json(result.to_dicts())
     else:
-        print(heading, end="\n" * bool(heading))
+        if heading:
+            say(heading)
         print_table(shown.to_dicts())
     if options.diet or options.avoid:
-        print(ALLERGY_NOTE, file=sys.stderr)
+        say(ALLERGY_NOTE, aside=True)

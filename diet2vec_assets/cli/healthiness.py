@@ -6,9 +6,10 @@ import polars as pl
 
 import diet2vec_assets as diet2vec
 from diet2vec_assets.cli.flags import add_settings, setting_changes
-from diet2vec_assets.cli.output import print_json, print_table, printable
+from diet2vec_assets.cli.output import print_json, print_table, say
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.healthiness.perception import STARTER_SOURCE
+from diet2vec_assets.healthiness.scorer import RATINGS_SETTINGS
 from diet2vec_assets.layout import LEVELS
 from diet2vec_assets.settings import Settings
 from diet2vec_assets.store import outputs
@@ -27,14 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     instead.add_argument("--study", action="store_true", help="test the models on your --ratings")
     parser.add_argument("--out", metavar="DIR", help="write the study's tables and plots here")
-    parser.add_argument(
-        "--vectors",
-        metavar="NAME_OR_PATH",
-        help="a Hugging Face or gensim name, a vector file, a spaCy or ONNX folder, or auto",
-    )
-    add_settings(
-        parser, "ratings", "ratings_scale", "ratings_decimal", "prime_study", "trust_pickle"
-    )
+    kinds = "a Hugging Face or gensim name, a vector file, a spaCy or ONNX folder, or auto"
+    parser.add_argument("--vectors", metavar="NAME_OR_PATH", help=kinds)
+    add_settings(parser, *RATINGS_SETTINGS, "prime_study", "trust_pickle")
 
 
 def _changes(options: argparse.Namespace) -> dict[str, Any]:
@@ -91,37 +87,34 @@ def _show_study(study: "diet2vec.Study", options: argparse.Namespace) -> None:
         return
     constant = [name for name in ("group", "condition", "outcome") if fits[name].n_unique() == 1]
     shown = fits.drop(*constant, "r2_of_category_means").with_columns(pl.col("^r2.*$").round(2))
-    print("Perceived healthiness: out-of-sample r2, with its 95% interval.\n")
+    say("Perceived healthiness: out-of-sample r2, with its 95% interval.\n")
     print_table(shown.to_dicts())
     counts = (f"{name.replace('_', ' ')}: {count:,}" for name, count in study.counts.items())
-    print(f"\n{'; '.join(counts)}.")
-    print(
+    say(f"\n{'; '.join(counts)}.")
+    say(
         "The diet2vec models of vectors are primed by the starter set, which is model-labelled."
         if study.primed
         else "The study is unprimed: it uses nothing of the model-labelled starter set."
     )
-    print(
-        f"Wrote the tables and plots to {options.out}."
-        if options.out
-        else "--out DIR writes the paired tests, the other tables and the plots."
-    )
+    offer = "--out DIR writes the paired tests, the other tables and the plots."
+    say(f"Wrote the tables and plots to {options.out}." if options.out else offer)
 
 
 def _print_halos(rows: pl.DataFrame) -> None:
     if rows.is_empty():
-        print("No food with known nutrients is perceived as much healthier than they suggest.")
+        say("No food with known nutrients is perceived as much healthier than they suggest.")
         return
     shown = rows.select("food_name", "perceived", "nutrient_score", "gap", "ratings_source")
     _print_scores(shown.head(HALOS_SHOWN))
     if len(rows) > HALOS_SHOWN:
-        print(f"These are the first {HALOS_SHOWN} of {len(rows):,}. --json lists them all.")
+        say(f"These are the first {HALOS_SHOWN} of {len(rows):,}. --json lists them all.")
 
 
 def _print_scores(rows: pl.DataFrame) -> None:
     source = rows["ratings_source"][0]
     print_table(rows.drop("ratings_source").to_dicts())
     scale = "from 0 to 100" if source == STARTER_SOURCE else "on your ratings' scale"
-    print(f"\nPerceived healthiness, {scale}: what people think, not what is good for them.")
-    print(f"Ratings: {printable(source)}.")
+    say(f"\nPerceived healthiness, {scale}: what people think, not what is good for them.")
+    say(f"Ratings: {source}.")
     if rows["perceived"].has_nulls():
-        print("A name with no known word has no score.")
+        say("A name with no known word has no score.")

@@ -1,11 +1,10 @@
 import argparse
 import shlex
-import sys
 import textwrap
 
 import diet2vec_assets as diet2vec
 from diet2vec_assets.cli.flags import add_settings, setting_changes
-from diet2vec_assets.cli.output import command, print_json, printable
+from diet2vec_assets.cli.output import command, print_json, say, show
 from diet2vec_assets.outcomes.templates import RISKS
 
 
@@ -26,30 +25,24 @@ def main(options: argparse.Namespace) -> None:
     if path := options.write_templates:
         diet2vec.write_templates(path)
         use = command(f"messages --message-templates {shlex.quote(path)}", options.home)
-        if options.json:
-            print_json({"written": path})
-        else:
-            print(printable(f"Edit {path}, then use it with: {use}"))
+        show(options, {"written": path}, f"Edit {path}, then use it with: {use}")
         return
+    only = {"risk": options.risk, "diet_word": options.diet_word}
     rows = diet2vec.support_messages(
-        options.home,
-        options.users,
-        risk=options.risk,
-        diet_word=options.diet_word,
-        **setting_changes(options),
+        options.home, options.users, **only, **setting_changes(options)
     )
     if options.examples:
         rows = rows.unique(["diet_word", "risk"], keep="first", maintain_order=True)
         rows = rows.sort("diet_word", nulls_last=True, maintain_order=True)
     if reason := diet2vec.why_no_churn_risk(options.home):
-        print(f"Churn risk is unknown. {reason}", file=sys.stderr)
+        say(f"Churn risk is unknown. {reason}", aside=True)
     if options.json:
         print_json(rows.to_dicts())
         return
     for row in rows.iter_rows(named=True):
         chance = "" if row["churn_risk"] is None else f" ({row['churn_risk']:.0%})"
         diet = f"diet {row['diet_word']}, {row['diet_name']}" if row["diet_name"] else "no diet"
-        print(printable(f"{row['user_id']} | risk {row['risk']}{chance} | {diet}"))
-        print(textwrap.indent(textwrap.fill(printable(row["message"]), 96), "  "), end="\n\n")
+        say(f"{row['user_id']} | risk {row['risk']}{chance} | {diet}")
+        say(textwrap.indent(textwrap.fill(row["message"], 96), "  "), "")
     if rows.is_empty():
-        print("Nobody matches.")
+        say("Nobody matches.")

@@ -1,7 +1,7 @@
 import argparse
 
 import diet2vec_assets as diet2vec
-from diet2vec_assets.cli.output import print_json, printable
+from diet2vec_assets.cli.output import show
 from diet2vec_assets.layout import LEVELS
 
 
@@ -13,8 +13,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(options: argparse.Namespace) -> None:
     diet2vec.name_word(options.level, options.word, options.name, home=options.home)
-    if options.json:
-        print_json({"level": options.level, "word": options.word, "name": options.name})
-    else:
-        name = printable(options.name) or "named automatically"
-        print(f"{options.level.capitalize()} word {options.word} is now: {name}")
+    result = {"level": options.level, "word": options.word, "name": options.name}
+    name = options.name or "named automatically"
+    show(options, result, f"{options.level.capitalize()} word {options.word} is now: {name}")

@@ -3,19 +3,15 @@ from typing import Any
 
 import diet2vec_assets as diet2vec
 from diet2vec_assets.cli.flags import add_settings, setting_changes
-from diet2vec_assets.cli.output import command, print_json, print_table, printable
+from diet2vec_assets.cli.output import command, print_json, print_table, say
 from diet2vec_assets.diary.origin import is_simulated
 from diet2vec_assets.outcomes.scoring import ESTIMATES
 from diet2vec_assets.store.home import Home
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "columns",
-        nargs="*",
-        metavar="COLUMN",
-        help="columns of the users table to predict too (default: as before)",
-    )
+    columns = "columns of the users table to predict too (default: as before)"
+    parser.add_argument("columns", nargs="*", metavar="COLUMN", help=columns)
     shown = parser.add_mutually_exclusive_group()
     shown.add_argument(
         "--forecasts", action="store_true", help="list each active person's risk and weight change"
@@ -50,18 +46,18 @@ def _with_interval(row: dict[str, Any], name: str) -> str:
 
 def _print_scores(rows: list[dict[str, Any]], home: str) -> None:
     for row in rows:
-        print(printable(f"{row['outcome']}: {row['verdict']}"))
+        say(f"{row['outcome']}: {row['verdict']}")
         if not row["skipped"]:
             source = f"diaries before {row['cutoff']}" if row["cutoff"] else "whole diaries"
             ahead = f", {row['horizon_days']} days ahead" if row["horizon_days"] else ""
-            print(f"  {row['people']:,} people, from {source}{ahead}")
-            print(f"  Cross-validated {row['metric']}, with 95% intervals:")
+            say(f"  {row['people']:,} people, from {source}{ahead}")
+            say(f"  Cross-validated {row['metric']}, with 95% intervals:")
             for name in ESTIMATES:
-                print(f"    {name.replace('_', ' '):14}{_with_interval(row, name)}")
-        print()
+                say(f"    {name.replace('_', ' '):14}{_with_interval(row, name)}")
+        say()
     if all(row["skipped"] for row in rows):
-        print(f"To predict a column of the users table: {command('outcomes COLUMN', home)}")
+        say(f"To predict a column of the users table: {command('outcomes COLUMN', home)}")
     elif covariates := Home(home).settings().outcome_covariates:
-        print(printable(f"The baseline also knows: {', '.join(covariates)}."))
+        say(f"The baseline also knows: {', '.join(covariates)}.")
     if is_simulated(Home(home).published()):
-        print("This is the demo: the diaries are simulated, and the effects planted.")
+        say("This is the demo: the diaries are simulated, and the effects planted.")

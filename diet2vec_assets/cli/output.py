@@ -1,5 +1,6 @@
 """Results as JSON, or as a table for the terminal."""
 
+import argparse
 import codecs
 import io
 import json
@@ -7,11 +8,15 @@ import re
 import shlex
 import shutil
 import sys
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 NARROWEST = 24
 IN_ASCII = str.maketrans({"≤": "<=", "≥": ">=", "±": "+/-", "…": "~", "²": "2", "µ": "u"})
+
+LAYOUTS_SHOWN = 12
+UNREAD_SHOWN = 15
 
 
 def print_in_any_encoding() -> None:
@@ -31,6 +36,23 @@ def print_in_any_encoding() -> None:
 def printable(text: str) -> str:
     """Without the control characters by which a food's name could command a terminal."""
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
+
+
+def say(*lines: object, aside: bool = False) -> None:
+    """Print lines as plain text. What is said `aside` goes to standard error."""
+    print(printable("\n".join(map(str, lines))), file=sys.stderr if aside else sys.stdout)
+
+
+def remark(text: str, options: argparse.Namespace) -> None:
+    say(text, aside=options.json)
+
+
+def show(options: argparse.Namespace, result: Any, *lines: object) -> None:
+    """The result as JSON if that was asked for, and otherwise these lines."""
+    if options.json:
+        print_json(result)
+    else:
+        say(*lines)
 
 
 def print_json(result: Any) -> None:
@@ -70,3 +92,22 @@ def print_table(rows: Sequence[Mapping[str, Any]], indent: str = "") -> None:
             for cell, width, right in zip(line, widths, numeric, strict=True)
         )
         print(indent + "  ".join(cells).rstrip())
+
+
+def print_columns(columns: Mapping[str, Mapping[str, str | None]]) -> None:
+    """What each column of the input was read as. Files with the same columns are shown once."""
+    layouts = defaultdict(list)
+    for file, read in columns.items():
+        if any(read.values()):
+            layouts[tuple((header.strip(), name) for header, name in read.items())].append(file)
+    print("\nColumns:")
+    for layout, (first, *others) in [*layouts.items()][:LAYOUTS_SHOWN]:
+        read_as = [h if h == name else f"{h} as {name}" for h, name in layout if name]
+        lines = [f"  {first}" + (f", and {len(others):,} more" if others else "")]
+        lines.append(f"    Read: {'; '.join(read_as)}")
+        if unread := [header or "(no header)" for header, name in layout if not name]:
+            more = f"; and {len(unread) - UNREAD_SHOWN} more" * (len(unread) > UNREAD_SHOWN)
+            lines.append(f"    Not read: {'; '.join(unread[:UNREAD_SHOWN])}{more}")
+        say(*lines)
+    if len(layouts) > LAYOUTS_SHOWN:
+        print(f"  and {len(layouts) - LAYOUTS_SHOWN:,} more layouts, which --json lists")

@@ -1,12 +1,12 @@
 import argparse
 import inspect
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import diet2vec_assets as diet2vec
-from diet2vec_assets.cli.output import print_json, print_table, printable
+from diet2vec_assets.cli.flags import REPEATED
+from diet2vec_assets.cli.output import print_json, print_table, say
 from diet2vec_assets.foods.contents import DIETS
 from diet2vec_assets.foods.portions import written
 from diet2vec_assets.nutrition.chart import Chart, label
@@ -27,14 +27,8 @@ def add_shares(group: argparse._ArgumentGroup) -> None:
 
 def add_filters(group: argparse._ArgumentGroup) -> None:
     group.add_argument("--diet", choices=DIETS)
-    group.add_argument(
-        "--avoid",
-        nargs="+",
-        action="extend",
-        default=[],
-        metavar="FOOD",
-        help="such as mushrooms, nuts or gluten; a name cannot prove an allergen absent",
-    )
+    examples = "such as mushrooms, nuts or gluten; a name cannot prove an allergen absent"
+    group.add_argument("--avoid", metavar="FOOD", help=examples, **REPEATED)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -58,7 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--saturated-fat", dest="saturated_fat_g", type=float, metavar="G", help="at most"
     )
     own.add_argument("--sodium", dest="sodium_mg", type=float, metavar="MG", help="at most")
-    own.add_argument("--ignore", nargs="+", action="extend", default=[], choices=LIMITS)
+    own.add_argument("--ignore", choices=LIMITS, **REPEATED)
     meals = parser.add_argument_group("meals")
     add_filters(meals)
     meals.add_argument("--user", help="stay near this person's habits")
@@ -79,7 +73,7 @@ def main(options: argparse.Namespace) -> None:
     else:
         _print_chart(chart)
     if options.out:
-        print(f"Wrote {options.out}", file=sys.stderr)
+        say(f"Wrote {options.out}", aside=True)
 
 
 def _print_chart(chart: Chart) -> None:
@@ -95,6 +89,6 @@ def _print_chart(chart: Chart) -> None:
             for place, item in enumerate(meal["items"])
         ]
         print_table(rows)
-        print()
+        say()
     print_table(chart.summary())
-    print("", *map(printable, chart.notes), sep="\n")
+    say("", *chart.notes)

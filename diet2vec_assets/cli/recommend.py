@@ -1,8 +1,7 @@
 import argparse
 
 import diet2vec_assets as diet2vec
-from diet2vec_assets.cli.output import print_json, printable
-from diet2vec_assets.cli.similar import say
+from diet2vec_assets.cli.output import print_json, remark, say
 from diet2vec_assets.foods.portions import written
 from diet2vec_assets.layout import SLOTS
 
@@ -18,15 +17,13 @@ def main(options: argparse.Namespace) -> None:
         options.user, options.slot, count=options.count
     )
     if meals.is_empty():
-        say(f"This home has no {options.slot or 'meal'} to suggest.", options)
+        remark(f"This home has no {options.slot or 'meal'} to suggest.", options)
     if options.json:
         print_json(meals.to_dicts())
         return
     for meal in meals.iter_rows(named=True):
         energy = "" if meal["calories"] is None else f", {meal['calories']:,.0f} kcal"
-        print(printable(f"{meal['slot'].title()} ({meal['kind']}{energy}). {meal['reason']}"))
+        say(f"{meal['slot'].title()} ({meal['kind']}{energy}). {meal['reason']}")
         for food in meal["foods"]:
-            print(
-                printable(f"  {written(food['grams'], food['servings']):>12}  {food['food_name']}")
-            )
-        print()
+            say(f"  {written(food['grams'], food['servings']):>12}  {food['food_name']}")
+        say()

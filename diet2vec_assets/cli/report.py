@@ -1,16 +1,13 @@
 import argparse
 
 import diet2vec_assets as diet2vec
-from diet2vec_assets.cli.output import print_json, printable
+from diet2vec_assets.cli.output import show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--user", help="write a printable page about this person instead")
-    parser.add_argument(
-        "--out",
-        metavar="FILE",
-        help="where to write it (default: atlas.html in the home, or diet-USER.html here)",
-    )
+    usual = "atlas.html in the home, or diet-USER.html here"
+    parser.add_argument("--out", metavar="FILE", help=f"where to write it (default: {usual})")
 
 
 def main(options: argparse.Namespace) -> None:
@@ -19,7 +16,4 @@ def main(options: argparse.Namespace) -> None:
     else:
         page = "their page"
         file = diet2vec.write_person_page(options.user, options.home, out=options.out)
-    if options.json:
-        print_json({"file": file})
-    else:
-        print(printable(f"Open {page} in a browser: {file}"))
+    show(options, {"file": file}, f"Open {page} in a browser: {file}")

@@ -1,9 +1,8 @@
 import argparse
 
 import diet2vec_assets as diet2vec
-from diet2vec_assets.cli.columns import print_columns
-from diet2vec_assets.cli.flags import add_settings, setting_changes
-from diet2vec_assets.cli.output import command, print_json, print_table, printable
+from diet2vec_assets.cli.flags import REPEATED, add_settings, setting_changes
+from diet2vec_assets.cli.output import command, print_columns, print_json, print_table, say
 from diet2vec_assets.cli.words import listing
 from diet2vec_assets.layout import LEVELS
 
@@ -19,23 +18,14 @@ NEXT = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "paths",
-        nargs="*",
-        metavar="PATH",
-        help="files or folders (default: as before, or the demo)",
-    )
+    paths = "files or folders (default: as before, or the demo)"
+    parser.add_argument("paths", nargs="*", metavar="PATH", help=paths)
     parser.add_argument(
         "--words", nargs=3, metavar=("F", "M", "D"), help="numbers of food, meal and diet words"
     )
     parser.add_argument("--retrain", action="store_true", help="train again on the data as it is")
-    parser.add_argument(
-        "--select",
-        nargs="+",
-        default=[],
-        metavar="ASSETS",
-        help="only these assets or groups; NAME+ adds what is downstream",
-    )
+    only = "only these assets or groups; NAME+ adds what is downstream"
+    parser.add_argument("--select", metavar="ASSETS", help=only, **REPEATED)
     add_scheduler(parser)
     add_settings(parser)
 
@@ -50,13 +40,8 @@ def main(options: argparse.Namespace) -> None:
     changes = setting_changes(options)
     if options.paths:
         changes["paths"] = options.paths
-    outcome = diet2vec.run(
-        options.home,
-        changes,
-        select=options.select,
-        retrain=options.retrain,
-        scheduler=options.scheduler,
-    )
+    how = {name: getattr(options, name) for name in ("select", "retrain", "scheduler")}
+    outcome = diet2vec.run(options.home, changes, **how)
     print_outcome(outcome, options, show_words=not options.select)
 
 
@@ -74,25 +59,23 @@ def print_outcome(
         print_columns(outcome.columns)
     if show_words:
         if outcome.simulated:
-            print("\nThis is the demo: the diaries are simulated, and the foods model-written.")
+            say("\nThis is the demo: the diaries are simulated, and the foods model-written.")
         for level in LEVELS:
             build = outcome.builds[f"{level}_words"]
             if not build.report.skipped:
                 figures = build.report.figures
-                print(
-                    f"\n{figures['rows']:,} {level}s in {figures['words']:,} words. The commonest:"
-                )
+                say(f"\n{figures['rows']:,} {level}s in {figures['words']:,} words. The commonest:")
                 words = diet2vec.words(level, home=options.home).head(WORDS_SHOWN)
                 print_table(listing(words, level).to_dicts(), "  ")
     if warnings:
-        print("\nWorth knowing:", *map(printable, warnings), sep="\n  ")
+        say("\nWorth knowing:", *(f"  {warning}" for warning in warnings))
     if not outcome.seconds and not outcome.failed:
-        print("\nEverything was already up to date.")
+        say("\nEverything was already up to date.")
     if outcome.pending:
-        print(f"\nStill stale: {', '.join(outcome.pending)}.")
-        print(f"Queries never mix old and new builds. `{command('run', options.home)}` goes on.")
+        say(f"\nStill stale: {', '.join(outcome.pending)}.")
+        say(f"Queries never mix old and new builds. `{command('run', options.home)}` goes on.")
     elif show_words:
-        print("\nNext:")
+        say("\nNext:")
         width = max(len(command(step, options.home)) for step in NEXT)
         for step, purpose in NEXT.items():
-            print(f"  {command(step, options.home):{width}}  {purpose}")
+            say(f"  {command(step, options.home):{width}}  {purpose}")

@@ -1,10 +1,9 @@
 import argparse
-import sys
 
 import polars as pl
 
 import diet2vec_assets as diet2vec
-from diet2vec_assets.cli.output import print_json, print_table, printable
+from diet2vec_assets.cli.output import print_json, print_table, remark
 from diet2vec_assets.errors import Refusal
 
 HEADINGS = {
@@ -27,11 +26,6 @@ def add_food(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("food", nargs="*", metavar="FOOD", help="a food's id, or a loose name")
 
 
-def say(message: str, options: argparse.Namespace) -> None:
-    """Beside JSON, a remark goes to standard error."""
-    print(printable(message), file=sys.stderr if options.json else sys.stdout)
-
-
 def print_filled(rows: pl.DataFrame) -> None:
     """A table without the columns that are unknown throughout."""
     print_table(rows.select(c.name for c in rows if c.null_count() < len(rows)).to_dicts())
@@ -46,16 +40,16 @@ def main(options: argparse.Namespace) -> None:
     elif options.meal:
         rows = advisor.similar_meals(options.meal, count=options.count)
         taken = (advisor.food(food)["food_name"][0] for food in options.meal)
-        say(f"Meals like: {' + '.join(taken)}\n", options)
+        remark(f"Meals like: {' + '.join(taken)}\n", options)
         names = pl.col("foods").list.eval(pl.element().struct["food_name"]).list.join(" + ")
         shown = rows.select("similarity", "slot", kcal="calories", foods=names)
     else:
         food = advisor.food(" ".join(options.food)).row(0, named=True)
         rows = advisor.similar(food["food_id"], count=options.count)
-        say(f"Foods like: {food['food_name']} (id {food['food_id']})\n", options)
+        remark(f"Foods like: {food['food_name']} (id {food['food_id']})\n", options)
         shown = rows.select("food_name", "distance", "serving_g", *HEADINGS).rename(HEADINGS)
     if rows.is_empty():
-        say("This home has nothing else to compare it with.", options)
+        remark("This home has nothing else to compare it with.", options)
     if options.json:
         print_json(rows.to_dicts())
     else:

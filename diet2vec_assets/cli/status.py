@@ -1,7 +1,8 @@
 import argparse
+from typing import Any
 
 import diet2vec_assets as diet2vec
-from diet2vec_assets.cli.output import command, print_json, print_table, printable
+from diet2vec_assets.cli.output import command, print_json, print_table, say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,22 +15,24 @@ def main(options: argparse.Namespace) -> None:
         print_json(result)
         return
     if all(asset["state"] == "missing" for asset in result["assets"].values()):
-        print(f"Nothing is built yet. Start with `{command('run', options.home)}`.")
+        say(f"Nothing is built yet. Start with `{command('run', options.home)}`.")
         return
     paths = ", ".join(result["settings"]["paths"]) or "the demo"
     paths += " (simulated)" * result["simulated"]
-    print(printable(f"Home:  {result['home']}\nInput: {paths}\n"))
-    print_table(
-        [
-            {
-                "asset": name,
-                "state": asset["state"],
-                "rows": asset["figures"].get("rows"),
-                "built (UTC)": (asset["built_at"] or "")[:16].replace("T", " "),
-                "note": " ".join([asset["reason"], *asset["warnings"]]).strip(),
-            }
-            for name, asset in result["assets"].items()
-        ]
-    )
+    say(f"Home:  {result['home']}\nInput: {paths}\n")
+    print_table([_row(name, asset) for name, asset in result["assets"].items()])
     if result["pending"]:
-        print(f"\n`{command('run', options.home)}` builds what is stale.")
+        say(f"\n`{command('run', options.home)}` builds what is stale.")
+
+
+def _row(name: str, asset: dict[str, Any]) -> dict[str, Any]:
+    built = (asset["built_at"] or "")[:16].replace("T", " ")
+    note = " ".join([asset["reason"], *asset["warnings"]]).strip()
+    rows = asset["figures"].get("rows")
+    return {
+        "asset": name,
+        "state": asset["state"],
+        "rows": rows,
+        "built (UTC)": built,
+        "note": note,
+    }

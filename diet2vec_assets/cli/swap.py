@@ -4,8 +4,8 @@ import polars as pl
 
 import diet2vec_assets as diet2vec
 from diet2vec_assets.advice.goals import GOALS
-from diet2vec_assets.cli.output import print_json
-from diet2vec_assets.cli.similar import HEADINGS, add_food, print_filled, say
+from diet2vec_assets.cli.output import print_json, remark, say
+from diet2vec_assets.cli.similar import HEADINGS, add_food, print_filled
 from diet2vec_assets.foods.portions import written
 
 CHANGES = HEADINGS | {
@@ -48,24 +48,25 @@ def main(options: argparse.Namespace) -> None:
     if rows.is_empty():
         name = advisor.food(food, user=options.user)["food_name"][0] if food else "their foods"
         better = " and better" if options.goal or not food else ""
-        say(f"No food in this home is a near{better} substitute for {name}.", options)
+        remark(f"No food in this home is a near{better} substitute for {name}.", options)
     elif food:
         first = rows.row(0, named=True)
         taken = f"{first['for_food_name']} (id {first['for_food_id']})"
-        say(
-            f"In place of {written(first['for_grams'], first['for_servings'])} of {taken}:\n",
-            options,
-        )
+        portion = written(first["for_grams"], first["for_servings"])
+        remark(f"In place of {portion} of {taken}:\n", options)
     if options.json:
         print_json(rows.to_dicts())
     elif len(rows):
         print_filled(_table(rows))
         goals = ", ".join(rows["goals"][0])
-        print(f"\nGoal: {goals}. {LEGEND}" if goals else f"\n{LEGEND}")
+        say(f"\nGoal: {goals}. {LEGEND}" if goals else f"\n{LEGEND}")
     if "nutrient_score" in rows:
-        say(BASIS, options)
+        remark(BASIS, options)
     if "perceived" in rows and len(rows) and (source := rows["ratings_source"][0]):
-        say(f"Perceived healthiness plays no part in the choice. Ratings: {source}.", options)
+        say(
+            f"Perceived healthiness plays no part in the choice. Ratings: {source}.",
+            aside=options.json,
+        )
 
 
 def _table(rows: pl.DataFrame) -> pl.DataFrame:

@@ -2,8 +2,15 @@ import argparse
 import os
 import sys
 
+import dagster as dg
+
+from diet2vec_assets.api import GRAPH
 from diet2vec_assets.cli.failures import USE_WSL
 from diet2vec_assets.errors import Refusal, needs_extra
+from diet2vec_assets.pipeline import history
+from diet2vec_assets.pipeline.launch import instance_folder
+from diet2vec_assets.store.home import Home
+from diet2vec_assets.store.names import HOME_VARIABLE
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -11,14 +18,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    import dagster as dg
-
-    from diet2vec_assets.api import GRAPH
-    from diet2vec_assets.pipeline import history
-    from diet2vec_assets.pipeline.launch import instance_folder
-    from diet2vec_assets.store.home import Home
-    from diet2vec_assets.store.names import HOME_VARIABLE
-
     if os.name == "nt":  # which cannot replace one process with another
         raise Refusal(f"The UI needs Linux or macOS. {USE_WSL}")
     with needs_extra("ui"):
@@ -37,8 +36,5 @@ def main(options: argparse.Namespace) -> None:
     }
     print(f"Starting Dagster at http://127.0.0.1:{options.port}. Ctrl-C stops it.", flush=True)
     arguments = ["-m", "diet2vec_assets.definitions", "-h", "127.0.0.1", "-p", str(options.port)]
-    os.execve(
-        sys.executable,
-        [sys.executable, "-m", "dagster", "dev", "--log-level", "warning", *arguments],
-        os.environ | environment,
-    )
+    command = [sys.executable, "-m", "dagster", "dev", "--log-level", "warning", *arguments]
+    os.execve(sys.executable, command, os.environ | environment)

@@ -1,20 +1,18 @@
 """The hierarchy as it would have been on an earlier date, fitted to the entries before it."""
 
-import tempfile
 from dataclasses import replace
 from datetime import date
-from pathlib import Path
 
 import polars as pl
 
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.settings import NAME_SETTINGS
-from diet2vec_assets.stages.asset import Step
+from diet2vec_assets.stages.asset import Report, Step
 from diet2vec_assets.stages.assets import HIERARCHY, INPUTS
 from diet2vec_assets.stages.entries import write_shard
 from diet2vec_assets.stages.runner import run_assets, seal
 from diet2vec_assets.stages.shards import month_of
-from diet2vec_assets.store.builds import Build, Builds, Draft, Report
+from diet2vec_assets.store.builds import Build, Builds, Draft
 
 _LAST = [asset.name for asset in HIERARCHY].index("diet_vectors")
 _REFITTED = [asset for asset in HIERARCHY[: _LAST + 1] if asset not in INPUTS]
@@ -46,18 +44,13 @@ def encode_whole_diary(step: Step, fitted: Builds) -> Builds:
 def _run(step: Step, given: Builds) -> Builds:
     # The published models have seen the later rows, so nothing may be inherited from them.
     builds = run_assets(_REFITTED, replace(step.context, published={}), given, step.scratch)
-    if reason := builds["diet_vectors"].report.skipped:
-        raise Refusal(reason)
+    builds["diet_vectors"].required()
     return builds
-
-
-def _new_draft(step: Step, source: Build) -> Draft:
-    return Draft(Path(tempfile.mkdtemp(dir=step.scratch)), source)
 
 
 def _entries_before(step: Step, cutoff: date) -> Build:
     entries, month = step["entries"], cutoff.isoformat()[:7]
-    draft = _new_draft(step, entries)
+    draft = Draft.under(step.scratch, entries)
     for shard, record in entries.shards["entries"].items():
         if "" < month_of(shard) < month:
             draft.reuse("entries", shard, record["digest"])
@@ -72,6 +65,6 @@ def _foods_logged(step: Step, entries: Build) -> Build:
     """A food table has no dates, so a food counts as existing from when it is first logged."""
     logged = entries.scan("entries").select("food_id").unique()
     listed = step["food_tables"].scan("_listed").join(logged, on="food_id", how="semi")
-    draft = _new_draft(step, step["food_tables"])
+    draft = Draft.under(step.scratch, step["food_tables"])
     draft.write("_listed", listed.collect(engine="streaming"))
     return seal("food_tables", draft, Report())

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from diet2vec_assets.diary.lookup import STORED_VECTOR, word_name
+from diet2vec_assets.diary.lookup import STORED_VECTOR
+from diet2vec_assets.diary.words import described
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.hierarchy.clustering import neighbours
 from diet2vec_assets.hierarchy.vocabulary import Vocabulary
@@ -17,14 +18,14 @@ from diet2vec_assets.sources.frames import Tables, as_files
 from diet2vec_assets.sources.inventory import take_inventory
 from diet2vec_assets.sources.source import SCHEMAS
 from diet2vec_assets.stages import aligned, vectors
-from diet2vec_assets.stages.asset import Context
+from diet2vec_assets.stages.asset import Context, Report
 from diet2vec_assets.stages.assets import HIERARCHY
 from diet2vec_assets.stages.centroids import load_vocabulary
 from diet2vec_assets.stages.facts import CentroidFacts
 from diet2vec_assets.stages.food_words import times_logged
 from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.stages.runner import run_assets, seal
-from diet2vec_assets.store.builds import Build, Builds, Draft, KeyFacts, Report
+from diet2vec_assets.store.builds import Build, Builds, Draft, KeyFacts
 from diet2vec_assets.store.catalogue import with_input_keys
 from diet2vec_assets.store.home import Home
 
@@ -91,7 +92,7 @@ def _known(foods: Build, entries: Build, listed: pl.DataFrame) -> pl.DataFrame:
 
 
 def _rewritten(build: Build, table: str, shards: Mapping[str, pl.DataFrame], folder: Path) -> Build:
-    draft = Draft(Path(tempfile.mkdtemp(dir=folder)), None)
+    draft = Draft.under(folder)
     draft.stored_facts |= build.stored_facts
     for shard, rows in shards.items():
         draft.write(table, rows, shard)
@@ -114,7 +115,7 @@ def _words(level: str, builds: Builds, stored: Builds) -> pl.DataFrame:
     return pl.concat(_with_margins(rows, vocabulary) for rows in shards).select(
         *keys,
         "word",
-        word_name(stored, level),
+        described(stored, level).alias("word_name"),
         pl.when(has_word).then(pl.col("distance", "margin", "next_word")),
         recognised=has_word & is_near,
     )

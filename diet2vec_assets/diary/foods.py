@@ -36,3 +36,18 @@ def write_for_each_food(step: Step, table: str, rows: pl.DataFrame) -> None:
         ids = step["foods"].read("foods", shard, ["food_id", NUMBER])
         joined = ids.join(rows, on=NUMBER, how="left", maintain_order="left")
         step.draft.write(table, joined.select("food_id", *rows.columns), shard)
+
+
+def food_uses(builds: Builds) -> pl.DataFrame:
+    """One row a food: NUMBER, its `word`, and how many `entries` it has."""
+    rows = builds["food_words"].scan("food_words").select(NUMBER, "word").collect()
+    from diet2vec_assets.stages.food_words import times_logged  # it loads faiss
+
+    logged = times_logged(builds["foods"], builds.get("meals"))
+    return rows.with_columns(entries=logged[rows[NUMBER].to_numpy()])
+
+
+def food_numbers(builds: Builds, listed: pl.DataFrame, key: pl.Expr) -> pl.DataFrame:
+    """The `listed` rows that match a food by `key`, with NUMBER. Private names can be matched."""
+    foods = builds["foods"].scan("foods").select(NUMBER, key)
+    return foods.join(listed.lazy(), on=key.meta.output_name()).collect()

@@ -12,7 +12,6 @@ import polars as pl
 
 from diet2vec_assets.diary.foods import NUMBER, public
 from diet2vec_assets.diary.meals import Diaries
-from diet2vec_assets.errors import Refusal
 from diet2vec_assets.hierarchy.arrays import Floats, Ints, flatten, offsets
 from diet2vec_assets.stages import aligned, vectors
 from diet2vec_assets.stages.facts import WordFacts
@@ -97,24 +96,16 @@ def meal_encoder(builds: Builds) -> Callable[[pl.Series], Floats]:
     from diet2vec_assets.hierarchy.bags import word_sets
     from diet2vec_assets.hierarchy.meals import MealEncoder
 
-    if reason := builds["meal_encoder"].report.skipped:
-        raise Refusal(f"This home has no meals. {reason}")
-    encoder = MealEncoder(**builds["meal_encoder"].model())
+    encoder = MealEncoder(**builds["meal_encoder"].required("This home has no meals.").model())
     words = WordFacts.of(builds["food_words"]).words
     return lambda meals: encoder.encode(word_sets(offsets(meals), flatten(meals).to_numpy(), words))
 
 
-def diet_vectors(builds: Builds) -> pl.DataFrame:
+def people_with_vectors(builds: Builds) -> pl.DataFrame:
     """One row a person, with their diet `word` and `vector`."""
     words, everyone = ["user_id", "word"], pl.lit(True)
     rows = aligned.rows(builds, None, everyone, diet_words=words, diet_vectors=[STORED_VECTOR])
     return _with_vector(rows)
-
-
-def word_name(builds: Builds, level: str) -> pl.Expr:
-    """The name of each `word` of this level."""
-    names = builds[f"{level}_words"].read(f"{level}_word_profiles", columns=["word", "name"])
-    return pl.col("word").replace_strict(*names, return_dtype=pl.String).alias("word_name")
 
 
 def _with_vector(rows: pl.DataFrame) -> pl.DataFrame:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from diet2vec_assets.errors import Refusal, unknown_user
+from diet2vec_assets.errors import unknown_user
 from diet2vec_assets.hierarchy.slots import slots
 from diet2vec_assets.layout import DAY_KEY, MEAL_KEY, STORED_NUTRIENTS
 from diet2vec_assets.sources.source import SCHEMAS
@@ -113,9 +113,7 @@ class People:
     """Finds a person by their id. 4, "4" and "4.0" are the same person."""
 
     def __init__(self, builds: Builds) -> None:
-        self._builds, diets = builds, builds["diets"]
-        if diets.report.skipped:
-            raise Refusal(f"This home has no people. {diets.report.skipped}")
+        self._builds, diets = builds, builds["diets"].required("This home has no people.")
         self._rows = pl.concat(
             diets.scan("diets", [bucket]).select("user_id", "last_date", bucket=pl.lit(bucket))
             for bucket in diets.shards["diets"]

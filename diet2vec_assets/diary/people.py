@@ -1,4 +1,4 @@
-"""Everyone's diet word and diet vector."""
+"""Everyone's diet word, diet vector and average day."""
 
 import polars as pl
 
@@ -32,8 +32,8 @@ def sample(builds: Builds, most: int, seed: int) -> tuple[pl.Series, Floats]:
     return rows["user_id"], matrix(rows)
 
 
-def diet_vocabulary(builds: Builds) -> Vocabulary:
-    return load_vocabulary(builds["diet_centroids"])
+def vocabulary(builds: Builds, level: str = "diet") -> Vocabulary:
+    return load_vocabulary(builds[f"{level}_centroids"])
 
 
 def uses_food_shares(builds: Builds) -> bool:
@@ -44,3 +44,9 @@ def uses_food_shares(builds: Builds) -> bool:
 def with_entries_set_aside(builds: Builds) -> set[str]:
     audit = builds["entries"].scan("audit").filter(action=SET_ASIDE)
     return {*audit.select(pl.col("_user_id").drop_nulls().unique()).collect().to_series()}
+
+
+def diets_with_words(builds: Builds) -> pl.DataFrame:
+    """The `diets` table, with each person's diet `word`, which is null if they have none."""
+    diets = builds["diets"].scan("diets").select(pl.exclude("^_.*$"))
+    return diets.collect().join(diet_words(builds), on="user_id")

@@ -11,17 +11,15 @@ from diet2vec_assets.stages import aligned
 from diet2vec_assets.stages.asset import Step
 from diet2vec_assets.stages.eaten import eaten
 from diet2vec_assets.stages.facts import FoodFacts
-from diet2vec_assets.stages.food_words import times_logged
-from diet2vec_assets.stages.foods import NUMBER as NUMBER
+from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.stages.meals import PLAUSIBLE_KCAL as PLAUSIBLE_KCAL
 from diet2vec_assets.stages.shards import bucket_of
-from diet2vec_assets.store.builds import Builds
 
 Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
-class Diaries:
+class DiaryPart:
     """The whole diaries of some of the people. Their meals and entries come in batches."""
 
     _step: Step
@@ -59,7 +57,7 @@ class Diaries:
 
 
 def over_diaries(
-    step: Step, work: Callable[[Diaries], Result], foods: pl.DataFrame
+    step: Step, work: Callable[[DiaryPart], Result], foods: pl.DataFrame
 ) -> list[Result]:
     """Do `work` on everyone's diaries, a part of the people at a time.
 
@@ -72,20 +70,7 @@ def over_diaries(
 
 
 def _on_bucket(
-    work: Callable[[Diaries], Result], foods: pl.DataFrame, step: Step, bucket: str
+    work: Callable[[DiaryPart], Result], foods: pl.DataFrame, step: Step, bucket: str
 ) -> Result:
     shards = [shard for shard in step["meals"].shards["meals"] if bucket_of(shard) == bucket]
-    return work(Diaries(step, shards, foods))
-
-
-def food_uses(builds: Builds) -> pl.DataFrame:
-    """One row a food: NUMBER, its `word`, and how many `entries` it has."""
-    rows = builds["food_words"].scan("food_words").select(NUMBER, "word").collect()
-    logged = times_logged(builds["foods"], builds.get("meals"))
-    return rows.with_columns(entries=logged[rows[NUMBER].to_numpy()])
-
-
-def food_numbers(builds: Builds, listed: pl.DataFrame, key: pl.Expr) -> pl.DataFrame:
-    """The `listed` rows that match a food by `key`, with NUMBER. Private names can be matched."""
-    foods = builds["foods"].scan("foods").select(NUMBER, key)
-    return foods.join(listed.lazy(), on=key.meta.output_name()).collect()
+    return work(DiaryPart(step, shards, foods))

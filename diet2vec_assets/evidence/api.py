@@ -5,7 +5,6 @@ from typing import Any
 
 import polars as pl
 
-from diet2vec_assets.diary.tables import tables
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.evidence.assets import ASSETS
 from diet2vec_assets.pipeline.build import ensure
@@ -54,15 +53,11 @@ def diet_evidence(home: HomePath = None, **settings: Any) -> Evidence:
     """Build what is missing or stale, and read it. The home remembers any `settings` given."""
     names = [asset.name for asset in ASSETS]
     builds = ensure(Home(home), ASSETS, *names, changes=settings)
-    if reason := builds["diet_words"].report.skipped:
-        raise Refusal(f"There are no diet words to test. {reason}")
+    builds["diet_words"].required("There are no diet words to test.")
+    found = {table: rows for name in names for table, rows in builds[name].tables().items()}
+    skipped = {name: why for name in names if (why := builds[name].report.skipped)}
     return Evidence(
-        tables={
-            table: with_input_keys(rows, builds)
-            for name in names
-            for table, rows in tables(builds[name]).items()
-        },
-        skipped={name: why for name in names if (why := builds[name].report.skipped)},
+        {table: with_input_keys(rows, builds) for table, rows in found.items()}, skipped
     )
 
 

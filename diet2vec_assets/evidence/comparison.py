@@ -15,8 +15,7 @@ from diet2vec_assets.evidence.validity import LEAST_PEOPLE, ONE_WORD, TOO_FEW
 from diet2vec_assets.hierarchy.arrays import Floats
 from diet2vec_assets.layout import MACRO_RATIOS, MACROS, NUTRIENTS
 from diet2vec_assets.settings import READER_SETTINGS
-from diet2vec_assets.stages.asset import Step, asset
-from diet2vec_assets.store.builds import Report
+from diet2vec_assets.stages.asset import Report, Step, asset
 
 MOST_PEOPLE = 20_000
 LEAST_GROUPS = 3
@@ -40,7 +39,7 @@ def method_comparison(step: Step) -> Report:
 
     Their own results are `usual_clusters`, `usual_patterns` and `usual_loadings`.
     """
-    groups, vocabulary = food_groups.groups_of_foods(step), people.diet_vocabulary(step.inputs)
+    groups, vocabulary = food_groups.groups_of_foods(step), people.vocabulary(step.inputs)
     words, seed = len(vocabulary), step.settings.seed
     user_ids, points = people.sample(step.inputs, MOST_PEOPLE, seed)
     if len(points) < LEAST_PEOPLE or words < 2:

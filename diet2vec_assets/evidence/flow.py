@@ -8,9 +8,8 @@ from diet2vec_assets.diary import people
 from diet2vec_assets.diary.totals import PLAUSIBLE_KCAL
 from diet2vec_assets.evidence import users
 from diet2vec_assets.sources.audit import SET_ASIDE
-from diet2vec_assets.stages.asset import Step, asset
+from diet2vec_assets.stages.asset import Report, Step, asset
 from diet2vec_assets.stages.facts import InputFacts
-from diet2vec_assets.store.builds import Report
 
 COLUMNS = ("unit", "description", "excluded", "remaining")
 Rows = Iterator[tuple[str, str, int, int]]

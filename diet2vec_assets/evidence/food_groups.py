@@ -5,8 +5,8 @@ from pathlib import Path
 
 import polars as pl
 
-from diet2vec_assets.diary.foods import anonymous
-from diet2vec_assets.diary.totals import NUMBER, Diaries, food_numbers, over_diaries
+from diet2vec_assets.diary.foods import NUMBER, anonymous, food_numbers
+from diet2vec_assets.diary.totals import DiaryPart, over_diaries
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.settings import Settings
 from diet2vec_assets.sources.columns import recognise, simplified
@@ -66,7 +66,7 @@ def energy_by_group(step: Step, groups: pl.DataFrame, user_ids: pl.Series) -> pl
     return pl.concat(over_diaries(step, partial(_sum_energy, user_ids), groups))
 
 
-def _sum_energy(user_ids: pl.Series, diaries: Diaries) -> pl.DataFrame:
+def _sum_energy(user_ids: pl.Series, diaries: DiaryPart) -> pl.DataFrame:
     total: list[pl.DataFrame] = []
     for entries in diaries.entries("calories"):
         rows = entries.filter(pl.col("calories") > 0, pl.col("user_id").is_in(user_ids.implode()))

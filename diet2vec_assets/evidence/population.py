@@ -6,10 +6,9 @@ from diet2vec_assets.diary.people import diet_words
 from diet2vec_assets.diary.words import described, renaming
 from diet2vec_assets.evidence import users
 from diet2vec_assets.evidence.survey import ESTIMATE, Survey
-from diet2vec_assets.evidence.traits import LEAST_GROUP, Trait
+from diet2vec_assets.evidence.users import LEAST_GROUP, Trait
 from diet2vec_assets.layout import RATIOS, STORED_NUTRIENTS
-from diet2vec_assets.stages.asset import Step, asset
-from diet2vec_assets.store.builds import Facts, Report
+from diet2vec_assets.stages.asset import Facts, Report, Step, asset
 
 FIGURES = tuple(ESTIMATE.values())
 INTAKE = (*RATIOS, *STORED_NUTRIENTS)
@@ -65,7 +64,7 @@ def diet_prevalence(step: Step) -> Report:
 
 def _named(step: Step, table: pl.DataFrame) -> pl.DataFrame:
     table = table.with_columns(pl.col("word").replace(EVERYONE, None).cast(pl.Int32))
-    name = described(step.inputs, "diet", "word").alias("name")
+    name = described(step.inputs, "diet").alias("name")
     return table.select("word", name, pl.exclude("word"))
 
 

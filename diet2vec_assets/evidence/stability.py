@@ -6,6 +6,7 @@ from typing import TypeAlias
 import numpy as np
 import polars as pl
 
+from diet2vec_assets.foods.terms import first_true
 from diet2vec_assets.hierarchy.arrays import Flags, Floats, Ints
 from diet2vec_assets.hierarchy.clustering import nearest
 from diet2vec_assets.hierarchy.vocabulary import Vocabulary
@@ -62,14 +63,9 @@ def summarise(jaccards: Floats) -> pl.DataFrame:
     """One row a word. A resample that drew none of its members says nothing about it."""
     draws, mean = pl.element(), pl.col("jaccard")
     by_word = pl.Series("draws", jaccards.T.tolist()).list.eval(draws.drop_nans()).to_frame()
+    verdict = first_true({"stable": mean >= STABLE, "doubtful": mean >= DOUBTFUL})
     return by_word.select(
         jaccard=pl.col("draws").list.mean(),
         jaccard_se=pl.col("draws").list.std() / pl.col("draws").list.len().sqrt(),
         dissolved=pl.col("draws").list.eval(draws <= DISSOLVED).list.mean(),
-    ).with_columns(
-        verdict=pl.when(mean >= STABLE)
-        .then(pl.lit("stable"))
-        .when(mean >= DOUBTFUL)
-        .then(pl.lit("doubtful"))
-        .otherwise(pl.lit("unstable"))
-    )
+    ).with_columns(verdict=verdict.fill_null("unstable"))

@@ -47,13 +47,11 @@ class Survey:
         """One row for each value within each group. Both are whole numbers."""
         estimation = self._estimation(values, groups)
         # All groups at once would take memory for the covariance of every pair of cells.
-        return pl.concat(
-            _tidy(
-                estimation.prop("value", where=pl.col("group") == group, drop_nulls=True),
-                "value",
-            ).with_columns(group=pl.lit(group, pl.Int64))
-            for group in groups.filter(values.is_not_null()).drop_nulls().unique().sort()
-        )
+        parts = []
+        for group in groups.filter(values.is_not_null()).drop_nulls().unique().sort():
+            shares = estimation.prop("value", where=pl.col("group") == group, drop_nulls=True)
+            parts.append(_tidy(shares, "value").with_columns(group=pl.lit(group, pl.Int64)))
+        return pl.concat(parts)
 
     def method(self, people: int) -> str:
         """Its part of the methods paragraph."""

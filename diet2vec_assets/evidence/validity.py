@@ -11,8 +11,7 @@ from diet2vec_assets.evidence import stability, structure
 from diet2vec_assets.evidence.prose import Finding
 from diet2vec_assets.hierarchy.arrays import Floats, Ints
 from diet2vec_assets.hierarchy.clustering import sample_size
-from diet2vec_assets.stages.asset import Step, asset
-from diet2vec_assets.store.builds import Report
+from diet2vec_assets.stages.asset import Report, Step, asset
 
 LEAST_PEOPLE = 2 * structure.PEOPLE_PER_WORD
 TOO_FEW = f"Testing clusters takes at least {LEAST_PEOPLE} people whose diets differ."
@@ -33,7 +32,7 @@ PEOPLE_PER_WORD_TO_TRY = 50
 )
 def diet_stability(step: Step) -> Report:
     """One row a diet word, with its mean bootstrap Jaccard."""
-    settings, vocabulary = step.settings, people.diet_vocabulary(step.inputs)
+    settings, vocabulary = step.settings, people.vocabulary(step.inputs)
     _, points = people.sample(step.inputs, sample_size(len(vocabulary)), settings.seed)
     if len(points) < LEAST_PEOPLE or len(vocabulary) < 2:
         return Report(skipped=TOO_FEW if len(points) < LEAST_PEOPLE else ONE_WORD)
@@ -74,7 +73,7 @@ def _resample(points: Floats, labels: Ints, words: int, step: Step, seed: int) -
 @asset("evidence", inputs=("diet_vectors", "diet_centroids"), settings=("seed",), revision=3)
 def diet_word_counts(step: Step) -> Report:
     """One row a number of diet words, beside the same figures for data without clusters."""
-    current = len(people.diet_vocabulary(step.inputs))
+    current = len(people.vocabulary(step.inputs))
     most = max(PEOPLE_TO_TRY, PEOPLE_PER_WORD_TO_TRY * current)
     _, points = people.sample(step.inputs, most, step.settings.seed)
     # People who eat the same in other amounts differ only by rounding.

@@ -11,7 +11,7 @@ from typing import Any, Literal, TypeAlias, get_args
 
 import polars as pl
 
-from diet2vec_assets.errors import Refusal
+from diet2vec_assets.errors import Refusal, check_choice
 from diet2vec_assets.foods import energy
 from diet2vec_assets.foods.alcohol import mentions_alcohol
 from diet2vec_assets.foods.terms import stemmed
@@ -148,8 +148,8 @@ def _free_of(term: str) -> pl.Expr:
 
 def suits(foods: pl.DataFrame, diet: Diet | None = None, avoid: Sequence[str] = ()) -> pl.Series:
     """For each row, with `food_name`, `calories` and `cholesterol_mg`, whether it passes."""
-    if diet is not None and diet not in DIETS:
-        raise Refusal(f"There is no diet named {diet!r}. The diets are: {', '.join(DIETS)}.")
+    if diet is not None:
+        check_choice("diet", diet, DIETS)
     texts = [avoid] if isinstance(avoid, str) else avoid
     wanted = [part for text in texts for part in text.split(",") if part.strip()]
     terms = _spelled(pl.Series(wanted, dtype=pl.String))

@@ -5,6 +5,8 @@ The columns hold one serving of `serving_g` grams.
 
 import polars as pl
 
+from diet2vec_assets.foods.terms import first_true
+
 KJ_PER_KCAL = 4.184
 # The UK nutrient profiling model (Food Standards Agency, 2005) gives a point for each of these
 # amounts per 100 g that a food exceeds.
@@ -91,12 +93,8 @@ def is_less_healthy(drink: pl.Expr, juice: pl.Expr) -> pl.Expr:
 
     It is null for a drink of unknown weight, since 200 kcal of a drink are far more than 100 ml.
     """
-    limit = (
-        pl.when(~drink)
-        .then(LESS_HEALTHY_FOOD)
-        .when(pl.col("serving_g") > 0)
-        .then(LESS_HEALTHY_DRINK)
-    )
+    of_a_drink = pl.when(pl.col("serving_g") > 0).then(LESS_HEALTHY_DRINK)
+    limit = pl.when(~drink).then(LESS_HEALTHY_FOOD).otherwise(of_a_drink)
     return (_points(TO_LIMIT) - ALL_FRUIT * juice.cast(pl.Int32) >= limit).alias("less_healthy")
 
 
@@ -110,14 +108,8 @@ def traffic_lights(drink: pl.Expr) -> list[pl.Expr]:
     def light(large: float, nutrient: str, low: float, high: float, portion: float) -> pl.Expr:
         amount = per_100g(nutrient)
         too_much = (pl.col("serving_g") > large) & (pl.col(nutrient) > portion)
-        return (
-            pl.when((amount > high) | too_much)
-            .then(pl.lit(RED))
-            .when(amount > low)
-            .then(pl.lit(AMBER))
-            .when(amount.is_not_null())
-            .then(pl.lit(GREEN))
-        )
+        is_red = (amount > high) | too_much
+        return first_true({RED: is_red, AMBER: amount > low, GREEN: amount.is_not_null()})
 
     return [
         pl.when(drink)

@@ -14,20 +14,10 @@ ENTRIES_FOR_A_RANGE = 5
 def usual_portions(entries: pl.DataFrame, food: str) -> pl.DataFrame:
     """For each `food`: its `entries`, and its `small`, median and `large` number of `servings`."""
     servings = pl.col("servings")
-    return (
-        entries.group_by(food)
-        .agg(
-            pl.len().alias("entries"),
-            *(servings.quantile(share, "lower").alias(name) for name, share in QUANTILES.items()),
-        )
-        .with_columns(
-            pl.when(pl.col("entries") < ENTRIES_FOR_A_RANGE)
-            .then(servings * factor)
-            .otherwise(name)
-            .alias(name)
-            for name, factor in UNLOGGED.items()
-        )
-    )
+    sizes = (servings.quantile(share, "lower").alias(name) for name, share in QUANTILES.items())
+    is_rare = pl.col("entries") < ENTRIES_FOR_A_RANGE
+    ranges = {n: pl.when(is_rare).then(servings * by).otherwise(n) for n, by in UNLOGGED.items()}
+    return entries.group_by(food).agg(pl.len().alias("entries"), *sizes).with_columns(**ranges)
 
 
 def as_eaten(foods: pl.DataFrame) -> pl.DataFrame:

@@ -7,6 +7,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 TERM = r"\d+%|\p{L}[\p{L}\p{M}]*(?:['’]\p{L}+)?"  # noqa: RUF001
+BRAND = r"^[^,]+? - (.*\p{L})"  # "Brand - Food", as crowd-sourced tables write it
 QUICK_ADD = r"(?i)^\W*quick[\s_-]*(add(ed)?([\s_-]+(k?cal(orie)?s?))?|k?cal(orie)?s?)\b"
 
 
@@ -66,3 +67,8 @@ def compound_parts(term: str, is_known: Callable[[str], bool], shortest: int) ->
     """The two known terms that this one joins, as "hotdog" does, or none."""
     splits = ([term[:cut], term[cut:]] for cut in range(shortest, len(term) - shortest + 1))
     return next((parts for parts in splits if all(map(is_known, parts))), [])
+
+
+def first_true(conditions: dict[str, pl.Expr]) -> pl.Expr:
+    """The first label whose condition holds, or null."""
+    return pl.coalesce(pl.when(holds).then(pl.lit(label)) for label, holds in conditions.items())

@@ -3,7 +3,6 @@
 The home remembers settings, given as keywords (`ratings="ratings.csv"`) or in `settings`.
 """
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,8 +10,7 @@ from typing import Any, Literal, TypeAlias
 
 import polars as pl
 
-from diet2vec_assets.diary.tables import tables
-from diet2vec_assets.errors import Refusal
+from diet2vec_assets.errors import check_choice
 from diet2vec_assets.healthiness.assets import ASSETS
 from diet2vec_assets.healthiness.scorer import Scorer
 from diet2vec_assets.layout import LEVELS
@@ -20,8 +18,7 @@ from diet2vec_assets.pipeline.build import ensure
 from diet2vec_assets.store import outputs
 from diet2vec_assets.store.builds import Build
 from diet2vec_assets.store.catalogue import with_input_keys
-from diet2vec_assets.store.database import connect
-from diet2vec_assets.store.export import WRITERS
+from diet2vec_assets.store.export import write_frames
 from diet2vec_assets.store.home import Home, HomePath
 
 Changes: TypeAlias = Mapping[str, Any] | None
@@ -31,8 +28,7 @@ def _built(
     home: HomePath, asset: str, settings: Changes, more: Mapping[str, Any]
 ) -> dict[str, Build]:
     builds = ensure(Home(home), ASSETS, asset, changes={**(settings or {}), **more})
-    if reason := builds[asset].report.skipped:
-        raise Refusal(reason)
+    builds[asset].required()
     return builds
 
 
@@ -59,10 +55,10 @@ def word_healthiness(
     **more: Any,
 ) -> pl.DataFrame:
     """One row a word, from the one perceived as healthiest on."""
+    check_choice("level", level, LEVELS)
     asset = "food_healthiness" if level == "food" else "meal_word_healthiness"
     builds = _built(home, asset, settings, more)
-    if level not in LEVELS or builds[f"{level}_words"].report.skipped:
-        raise Refusal(f"There are no {level} words.")
+    builds[f"{level}_words"].required(f"There are no {level} words.")
     rows = builds[asset].read(f"{level}_word_healthiness")
     return rows.sort("perceived", descending=True, nulls_last=True, maintain_order=True)
 
@@ -80,15 +76,12 @@ class Study:
     plots: dict[str, bytes]  # PNG files by name
     primed: bool  # by the model-labelled starter set
 
-    def save(self, folder: str | os.PathLike[str]) -> None:
+    def save(self, folder: outputs.PathLike) -> None:
         """The tables as CSV, and the plots."""
         outputs.write_folder(folder, outputs.STUDY, self._write)
 
     def _write(self, folder: Path) -> None:
-        with connect(folder) as connection:
-            for name, table in self.tables.items():
-                connection.register(name, table)
-                WRITERS["csv"](connection, name, folder / f"{name}.csv")
+        write_frames(self.tables, "csv", folder)
         for name, plot in self.plots.items():
             (folder / name).write_bytes(plot)
 
@@ -96,9 +89,6 @@ class Study:
 def healthiness_study(home: HomePath = None, *, settings: Changes = None, **more: Any) -> Study:
     """How well nutrients, name vectors and both predict the home's `ratings`."""
     build = _built(home, "healthiness_study", settings, more)["healthiness_study"]
-    return Study(
-        build.report.figures,
-        tables(build),
-        {name: (build.folder / name).read_bytes() for name in build.attached},
-        build.made_with.settings["prime_study"],
-    )
+    plots = {name: (build.folder / name).read_bytes() for name in build.attached}
+    primed = build.made_with.settings["prime_study"]
+    return Study(build.report.figures, build.tables(), plots, primed)

@@ -3,7 +3,7 @@
 from diet2vec_assets.healthiness.levels import ScoreFacts, food_healthiness, meal_word_healthiness
 from diet2vec_assets.healthiness.perception import STARTER_SOURCE
 from diet2vec_assets.healthiness.scorer import Scorer, healthiness_model
-from diet2vec_assets.healthiness.study.asset import healthiness_study
+from diet2vec_assets.healthiness.study import healthiness_study
 
 __all__ = ["ASSETS", "STARTER_SOURCE", "ScoreFacts", "Scorer", "healthiness_model"]
 

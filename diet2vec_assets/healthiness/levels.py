@@ -1,22 +1,23 @@
-"""The scores of foods, and of food, meal and diet words."""
+"""The scores of foods and of words, and the foods that seem healthier than their nutrients."""
 
 import polars as pl
 
-from diet2vec_assets.diary.foods import anonymous, public
+from diet2vec_assets.diary.foods import NUMBER, anonymous, food_uses, public
 from diet2vec_assets.diary.people import diet_words
-from diet2vec_assets.diary.totals import NUMBER, Diaries, food_uses, over_diaries
+from diet2vec_assets.diary.totals import DiaryPart, over_diaries
 from diet2vec_assets.diary.words import renaming
 from diet2vec_assets.foods.drinks import is_drink, is_pure_juice
 from diet2vec_assets.foods.nutrient_score import is_less_healthy, nutrient_score, traffic_lights
-from diet2vec_assets.healthiness.halos import find_halos
 from diet2vec_assets.healthiness.scorer import Scorer, with_pin
-from diet2vec_assets.stages.asset import Step, asset
-from diet2vec_assets.store.builds import Facts, Report
+from diet2vec_assets.stages.asset import Facts, Report, Step, asset
 
 MOST_SCORED = 20_000  # encoding a name takes milliseconds, and there may be millions
 FIRST_OF_EACH_WORD = 3
 SCORES = ("perceived", "nutrient_score")
 EVERY_FOOD = "_food_scores"  # where a food that was not scored has its word's `perceived`
+
+MEDIAN = 50
+LEAST_GAP = 30  # percentile points
 
 
 class ScoreFacts(Facts):
@@ -119,7 +120,7 @@ def meal_word_healthiness(step: Step) -> Report:
     return Report(figures={**figures})
 
 
-def _sum_meals(diaries: Diaries) -> tuple[pl.DataFrame, pl.DataFrame]:
+def _sum_meals(diaries: DiaryPart) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The sums and counts of the meals' scores, by word and by person."""
     sums = (pl.col(SCORES).sum(), pl.col(SCORES).count().name.suffix("_count"))
     by_word, by_person = [], []
@@ -133,3 +134,22 @@ def _means(sums: pl.DataFrame, key: str) -> pl.DataFrame:
     return sums.group_by(key).agg(
         (pl.col(score).sum() / pl.col(f"{score}_count").sum()).fill_nan(None) for score in SCORES
     )
+
+
+def _percentile(column: str) -> pl.Expr:
+    return (100 * (pl.col(column).rank() - 0.5) / pl.len()).round(1)
+
+
+def find_halos(foods: pl.DataFrame) -> pl.DataFrame:
+    """Perceived as healthier than most, yet "less healthy" by nutrients; the widest gap first.
+
+    Percentiles among these foods put the two scores on one scale, whatever the raters used.
+    """
+    perceived, nutrients = map(_percentile, SCORES)
+    foods = foods.drop_nulls(SCORES).with_columns(
+        perceived_percentile=perceived,
+        nutrient_percentile=nutrients,
+        gap=(perceived - nutrients).round(1),
+    )
+    is_halo = (pl.col("perceived_percentile") > MEDIAN) & (pl.col("gap") >= LEAST_GAP)
+    return foods.filter(is_halo, "less_healthy").sort(-pl.col("gap"), "food_name", "food_id")

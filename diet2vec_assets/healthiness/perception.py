@@ -64,11 +64,8 @@ def train_primed(starter: Perception, vectors: Floats, ratings: Floats) -> Perce
     """A model of these ratings, on their scale, with the starter model's score as one feature."""
     starter_scores = starter.predict(vectors)
     found = ridge.fit(primed_kernels(vectors, starter_scores), ratings)
-    slope = (
-        STARTER_WEIGHTS[found.kernel]
-        * (found.weights @ starter_scores)
-        / max(starter_scores.var(), 1e-9)
-    )
+    weight = STARTER_WEIGHTS[found.kernel]
+    slope = weight * (found.weights @ starter_scores) / max(starter_scores.var(), 1e-9)
     return Perception(
         np.vstack([starter.rated, vectors]),
         np.concatenate([slope * starter.weights, found.weights]),

@@ -9,7 +9,6 @@ import polars as pl
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.foods.drinks import is_drink
 from diet2vec_assets.healthiness.perception import FEWEST_FOODS
-from diet2vec_assets.healthiness.rating_scale import is_off_scale
 from diet2vec_assets.healthiness.vectors.words import Vectors, vocabulary_of
 from diet2vec_assets.hierarchy.arrays import Floats
 
@@ -19,6 +18,19 @@ CONTROLS = (NO_LABEL, "none", "no label", "name only", "baseline", "unlabelled",
 LEAST_AGREEMENT = 0.4
 FEWEST_TO_CORRELATE = 3
 MOST_FOODS = 3000  # the models' time grows with the cube of this
+
+# Surveys write numbers for "no answer" too, such as 999 and -9, which lie off their scale.
+# From the narrowest on. A scale of 1 to 7 lies within the one from 0.
+USUAL_SCALES = (
+    *((-3, 3), (0, 5), (-5, 5), (0, 7), (0, 10), (-10, 10), (0, 20)),
+    *((0, 100), (-100, 100), (0, 200), (0, 1000), (-1000, 1000)),
+)
+# Such as -1, -9, -98, 77, 99, 997 and 9999. A -2 shows that the scale runs below zero.
+CODE = r"^(-[1789]|-?(9+[5-9]|66+|77+|88+))\.0$"
+# On a scale of 1 to 10, a short file may well have a 9 and no 8 or 10.
+SHORT_CODES, FEWEST_FOR_SHORT_CODES = (8.0, 9.0), 100
+# A rare number at many times the scale's top is a slip, or a code of the survey's own.
+FAR, RARE = 5, 0.05
 
 
 @dataclass(frozen=True)
@@ -36,13 +48,9 @@ class Ratings:
 
     def arms(self) -> dict[tuple[str, str], pl.DataFrame]:
         """The means of each arm, from the largest group on, and each group's control first."""
-        ordered = self.means.sort(
-            -pl.col("ratings").sum().over("group").cast(pl.Int64),
-            "group",
-            ~pl.col("condition").is_in(CONTROLS),
-            "condition",
-            "food",
-        )
+        group_size = pl.col("ratings").sum().over("group").cast(pl.Int64)
+        is_control = pl.col("condition").is_in(CONTROLS)
+        ordered = self.means.sort(-group_size, "group", ~is_control, "condition", "food")
         parts = ordered.partition_by(ARM)
         return {(part["group"][0], part["condition"][0]): part for part in parts}
 
@@ -110,16 +118,30 @@ def prepare(
 
 def _agreement(answers: pl.DataFrame) -> pl.DataFrame:
     """Each rater's correlation with their arm's means. One who never varies has none."""
+    is_short = pl.col("foods") < FEWEST_TO_CORRELATE
+    agreement = pl.corr("rating", "mean").fill_nan(None)
     return (
         answers.with_columns(mean=pl.col("rating").mean().over(*ARM, "food_name"))
         .drop_nulls("rater")
         .group_by(*ARM, "rater", maintain_order=True)
-        .agg(
-            foods=pl.col("food_name").n_unique(),
-            agreement=pl.corr("rating", "mean").fill_nan(None),
-        )
-        .with_columns(
-            kept=(pl.col("foods") < FEWEST_TO_CORRELATE)
-            | (pl.col("agreement").fill_null(0) >= LEAST_AGREEMENT)
-        )
+        .agg(foods=pl.col("food_name").n_unique(), agreement=agreement)
+        .with_columns(kept=is_short | (pl.col("agreement").fill_null(0) >= LEAST_AGREEMENT))
     )
+
+
+def is_off_scale(ratings: pl.Series, stated: Sequence[float] = ()) -> pl.Series:
+    """Outside the stated scale, or else the narrowest usual one that leaves out only codes.
+
+    So 99 is a rating among others from 0 to 100, and a code among others from 1 to 7.
+    """
+    if stated:
+        return ~ratings.is_between(stated[0], stated[1])
+    is_code = ratings.cast(pl.String).str.contains(CODE)
+    is_short_code = ratings.is_in(SHORT_CODES) & (len(ratings) >= FEWEST_FOR_SHORT_CODES)
+    for low, high in USUAL_SCALES:
+        outside = ~ratings.is_between(low, high)
+        others = ratings.filter(outside & ~is_code & ~(is_short_code & (ratings > high + 1)))
+        are_slips = (others.abs() > FAR * high).all() and len(others) <= RARE * len(ratings)
+        if are_slips and ratings.filter(~outside).n_unique() > 1:
+            return outside
+    return pl.repeat(False, len(ratings), eager=True)

@@ -1,6 +1,5 @@
 """The `healthiness_model` asset, and the scoring of names with it."""
 
-import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,23 +7,22 @@ from zlib import crc32
 
 import polars as pl
 
-from diet2vec_assets.errors import Refusal
+from diet2vec_assets.errors import Refusal, log
 from diet2vec_assets.healthiness import perception
 from diet2vec_assets.healthiness.perception import STARTER_SOURCE, Perception, starter_ratings
 from diet2vec_assets.healthiness.ratings import EVERYONE, NO_LABEL, Ratings, prepare
 from diet2vec_assets.healthiness.vectors import Vectors, load_vectors
 from diet2vec_assets.healthiness.vectors.words import vocabulary_of
 from diet2vec_assets.settings import Settings
-from diet2vec_assets.settings.healthiness import ENCODER_COMMIT, HealthinessSettings
-from diet2vec_assets.stages.asset import Step, asset
-from diet2vec_assets.store.builds import Build, Check, Facts, Report
+from diet2vec_assets.settings.features import ENCODER_COMMIT
+from diet2vec_assets.stages.asset import Check, Facts, Report, Step, asset
+from diet2vec_assets.store.builds import Build
 from diet2vec_assets.store.names import is_frame
 
-SETTINGS = tuple(name for name in HealthinessSettings.model_fields if name != "prime_study")
+RATINGS_SETTINGS = ("ratings", "ratings_decimal", "ratings_scale")
+SETTINGS = (*RATINGS_SETTINGS, "vectors_name", "vectors_path", "trust_pickle")
 STARTER_SCALE = (0, 100)
 CODES_SHOWN = 5
-
-log = logging.getLogger("diet2vec")
 
 
 class ModelFacts(Facts):

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from diet2vec_assets.foods.terms import TERM, stems
+from diet2vec_assets.foods.terms import BRAND, TERM, stems
 from diet2vec_assets.hierarchy.naming import TOP, tf_idf
 
 MEMBERS = 40  # that speak for a word
@@ -24,7 +24,6 @@ FILLER = (
     r"|recipe|home|homemade|store|bought|style|brand|generic|original|grams?|oz|ml|lb|cups?|tbsp"
     r"|tsp|servings?|pieces?|slices?|pack|large|medium|small)$"
 )
-BRAND = r"^[^,]+? - (.*\p{L})"  # "Brand - Food", as crowd-sourced tables write it
 # What a food lacks, or how it was coded.
 ASIDE = (
     r"\(.*?\)|,[^,]*\b(?:eaten|added)\b[^,]*|\b(?:ns as to|not|no|without|excluding|except)\b[^,]*"

@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from diet2vec_assets.foods.terms import first_true
+
 # In order, so that a "morning snack" is a snack. NHANES has Spanish labels too.
 LABELS = {
     "snack": r"snack|drink|beverage|extended|merienda|entre comida|botana|bocadillo|tentempi|bebida"
@@ -17,15 +19,13 @@ def slots(labels: pl.Series, times: pl.Series) -> pl.Series:
     """Null where neither the label nor a time says."""
     distinct = labels.drop_nulls().unique()
     text = pl.lit(distinct).str.to_lowercase()
-    named = pl.coalesce(
-        pl.when(text.str.contains(words)).then(pl.lit(slot)) for slot, words in LABELS.items()
-    )
+    named = first_true({slot: text.str.contains(words) for slot, words in LABELS.items()})
     by_label = labels.replace_strict(
         distinct, pl.select(named).to_series(), default=None, return_dtype=pl.String
     )
     if not by_label.null_count() or times.null_count() == len(times):
         return by_label
     hour = pl.lit(times).dt.hour()
-    by_time = [pl.when(hour.is_between(*span)).then(pl.lit(slot)) for slot, span in HOURS.items()]
-    otherwise = pl.when(hour.is_not_null()).then(pl.lit("snack"))
-    return pl.select(pl.coalesce(pl.lit(by_label), *by_time, otherwise)).to_series()
+    at_hour = {slot: hour.is_between(*span) for slot, span in HOURS.items()}
+    by_time = first_true(at_hour | {"snack": hour.is_not_null()})
+    return pl.select(pl.coalesce(pl.lit(by_label), by_time)).to_series()

@@ -1,13 +1,22 @@
-"""The words of one level: their centroids, and the ids that outlive them."""
+"""The words of one level: how many there are, their centroids, and the ids that outlive them."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
+from diet2vec_assets.errors import Refusal
 from diet2vec_assets.hierarchy.arrays import NO_WORD, Floats, Ints
 from diet2vec_assets.hierarchy.clustering import nearest
 from diet2vec_assets.hierarchy.consensus import steady_centroids
+
+# Items -> words. The last pair of each level is the paper's; between pairs, a power law.
+ANCHORS = {
+    "food": {1: 1, 10: 7, 200: 70, 5000: 400, 4_500_000: 5000},
+    "meal": {1: 1, 10: 4, 300: 17, 150_000: 100, 24_000_000: 1000},
+    "diet": {1: 1, 20: 3, 500: 12, 55_000: 100},
+}
+ITEMS = {"food": "foods", "meal": "meals", "diet": "people"}
 
 
 @dataclass(frozen=True)
@@ -39,3 +48,16 @@ class Vocabulary:
         """The ids at these centroid indexes, null for NO_WORD."""
         ids = pl.Series("word", self.ids[index], pl.Int32)
         return ids.scatter(np.flatnonzero(index == NO_WORD), None)
+
+
+def word_count(level: str, items: int, asked: int | None) -> int:
+    if asked is None:
+        known_items, known_words = np.log(list(ANCHORS[level].items())).T
+        words = np.exp(np.interp(np.log(items), known_items, known_words))
+        return round(float(f"{words:.2g}"))
+    if asked > items:
+        raise Refusal(
+            f"There are more {level} words ({asked:,}) than {ITEMS[level]} ({items:,}). "
+            "Ask for fewer words, or let the data decide with `--words auto auto auto`."
+        )
+    return asked

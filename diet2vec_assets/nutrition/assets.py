@@ -6,8 +6,7 @@ from diet2vec_assets.diary.foods import NUMBER, anonymous, public_in_parts, writ
 from diet2vec_assets.layout import MACROS
 from diet2vec_assets.nutrition import grouping
 from diet2vec_assets.nutrition.grouping import COMPOSITION, FEATURES, GROUP, composition
-from diet2vec_assets.stages.asset import Step, asset
-from diet2vec_assets.store.builds import Check, Report
+from diet2vec_assets.stages.asset import Check, Report, Step, asset
 
 EXAMPLES = 5
 TOO_FEW = "Too few foods have carbohydrate, fat and protein, in amounts that differ."
@@ -59,31 +58,20 @@ def nutrient_groups(step: Step) -> Report:
     draft.write("nutrient_group_curves", model.curves)
     draft.save_model({"mean": model.mean, "spread": model.spread, "centres": model.centres})
     share = len(known) / step["foods"].total("foods")
+    silhouette = model.curves.filter("chosen")["silhouette"].item()
+    grouped = f"{share:.0%} of foods have the macronutrients that a group needs."
     return Report(
-        figures={
-            "groups": len(groups),
-            "foods": len(known),
-            "silhouette": model.curves.filter("chosen")["silhouette"].item(),
-        },
+        figures={"groups": len(groups), "foods": len(known), "silhouette": silhouette},
         preview=groups.select("name", "size", pl.col(COMPOSITION).round(2)).to_dicts(),
-        checks={
-            "most_are_grouped": Check(
-                share > 0.5, f"{share:.0%} of foods have the macronutrients that a group needs."
-            )
-        },
+        checks={"most_are_grouped": Check(share > 0.5, grouped)},
     )
 
 
 def _most_central(members: pl.DataFrame) -> pl.DataFrame:
     """A food with unknown fibre seems nearer than it is, so it comes after the rest."""
     order = pl.any_horizontal(pl.col(FEATURES).is_null()), "distance", "food_name"
-    return (
-        members.sort(order)
-        .unique("food_name", keep="first")
-        .sort(order)
-        .group_by(GROUP)
-        .head(EXAMPLES)
-    )
+    distinct = members.sort(order).unique("food_name", keep="first", maintain_order=True)
+    return distinct.group_by(GROUP).head(EXAMPLES)
 
 
 ASSETS = [nutrient_groups]

@@ -1,7 +1,6 @@
 """A diet chart, and its forms as JSON, CSV and a printable page."""
 
 import json
-import os
 import tempfile
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
@@ -16,8 +15,7 @@ from diet2vec_assets.foods.portions import total, written
 from diet2vec_assets.layout import RATIOS, STORED_NUTRIENTS
 from diet2vec_assets.nutrition.targets import ENERGY_TOLERANCE, SHARE_TOLERANCE, Targets
 from diet2vec_assets.store import outputs
-from diet2vec_assets.store.database import connect, identifier
-from diet2vec_assets.store.export import inert
+from diet2vec_assets.store.export import write_frames
 
 ITEM_COLUMNS = ("food_id", "food_name", "servings", "grams", *STORED_NUTRIENTS)
 KCAL = [ratio.replace("_ratio", "_kcal") for ratio in RATIOS]
@@ -36,14 +34,15 @@ HEADINGS = {
 def totals(items: pl.DataFrame) -> dict[str, Any]:
     """A total is null if any item's value is unknown. `items` has the KCAL columns."""
     shares = energy.shares([total(pl.col(name)) for name in KCAL], total(pl.col("calories")))
-    figures = items.select(
-        total(pl.col(STORED_NUTRIENTS)),
-        *(
-            (100 * share).alias(ratio.replace("_ratio", "_percent"))
-            for ratio, share in zip(RATIOS, shares, strict=True)
-        ),
-    )
+    names = (ratio.replace("_ratio", "_percent") for ratio in RATIOS)
+    percents = {name: 100 * share for name, share in zip(names, shares, strict=True)}
+    figures = items.select(total(pl.col(STORED_NUTRIENTS)), **percents)
     return figures.select(pl.all().round(2)).row(0, named=True)
+
+
+def _meal(items: pl.DataFrame) -> dict[str, Any]:
+    about = items.select("slot", "source").row(0, named=True)
+    return about | {"totals": totals(items), "items": items.select(ITEM_COLUMNS).to_dicts()}
 
 
 def label(meal: dict[str, Any]) -> str:
@@ -65,15 +64,7 @@ class Chart:
             {
                 "day": day,
                 "totals": totals(items),
-                "meals": [
-                    {
-                        "slot": meal["slot"][0],
-                        "source": meal["source"][0],
-                        "totals": totals(meal),
-                        "items": meal.select(ITEM_COLUMNS).to_dicts(),
-                    }
-                    for meal in items.partition_by("meal")
-                ],
+                "meals": [*map(_meal, items.partition_by("meal"))],
             }
             for (day,), items in served.group_by("day", maintain_order=True)
         ]
@@ -102,15 +93,9 @@ class Chart:
 
     def to_csv(self) -> str:
         """One line an item. No name can run as a formula in a spreadsheet."""
-        columns = ", ".join(
-            f"{inert(identifier(name))} AS {name}" if dtype == pl.String else name
-            for name, dtype in self.items.schema.items()
-        )
-        with tempfile.TemporaryDirectory() as spill, connect(Path(spill)) as connection:
-            connection.register("items", self.items)
-            return pl.DataFrame(
-                connection.sql(f"SELECT {columns} FROM items").to_arrow_table()
-            ).write_csv()
+        with tempfile.TemporaryDirectory() as folder:
+            write_frames({"chart": self.items}, "csv", Path(folder))
+            return Path(folder, "chart.csv").read_bytes().decode()
 
     def to_html(self) -> str:
         """One page that needs no other file, laid out for printing."""
@@ -120,7 +105,7 @@ class Chart:
         template = jinja2.Environment(autoescape=True, trim_blocks=True).from_string(source)
         return template.render(chart=self, summary=self.summary(), label=label, portion=written)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: outputs.PathLike) -> None:
         """Write the form that the file's name ends in."""
         forms: dict[str, Callable[[], str]] = {
             ".html": self.to_html,

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from diet2vec_assets.diary.foods import NUMBER, public_in_parts
-from diet2vec_assets.errors import Refusal
+from diet2vec_assets.errors import Refusal, check_choice
 from diet2vec_assets.foods.contents import Diet, suits
 from diet2vec_assets.foods.energy import is_plausible
 from diet2vec_assets.layout import MACRO_RATIOS, STORED_NUTRIENTS
@@ -24,8 +24,7 @@ NAMES_AT_A_TIME = 20_000
 
 def with_groups(home: HomePath) -> Builds:
     builds = ensure(Home(home), ASSETS, ASSET)
-    if reason := builds[ASSET].report.skipped:
-        raise Refusal(f"There are no nutrient groups. {reason}")
+    builds[ASSET].required("There are no nutrient groups.")
     return builds
 
 
@@ -107,9 +106,7 @@ def foods_near(
 
 
 def _nutrient(name: str) -> pl.Expr:
-    if name not in STORED_NUTRIENTS:
-        known = ", ".join(STORED_NUTRIENTS)
-        raise Refusal(f"There is no nutrient {name!r}. The nutrients are: {known}.")
+    check_choice("nutrient", name, STORED_NUTRIENTS)
     return pl.col(name)
 
 

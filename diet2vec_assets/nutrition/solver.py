@@ -65,14 +65,10 @@ def relax(rules: Constraints, costs: Floats, most: Floats | float) -> Relaxation
     entered = np.argsort(costs, kind="stable")[:COLUMNS_A_ROUND]
     while True:
         dishes, places = np.unique(rules.dishes[entered], return_inverse=True)
+        uses, breaches = membership(places, len(dishes)), -np.eye(count)
         result = linprog(
             np.concatenate([costs[entered], np.full(count, BREACH_COST)]),
-            sparse.block_array(
-                [
-                    [rules.matrix[:, entered], -np.eye(count)],
-                    [membership(places, len(dishes)), None],
-                ]
-            ),
+            sparse.block_array([[rules.matrix[:, entered], breaches], [uses, None]]),
             np.concatenate([rules.bounds, caps[dishes]]),
             options={"presolve": False},
         )

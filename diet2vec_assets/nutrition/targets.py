@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from diet2vec_assets.errors import Refusal
+from diet2vec_assets.errors import Refusal, check_choice
 from diet2vec_assets.layout import KCAL_PER_GRAM
 
 LEAST_KCAL, MOST_KCAL = 1200, 6000
@@ -57,11 +57,8 @@ class Targets:
     sodium_mg: float | None  # at most
 
     def percents(self) -> dict[str, float]:
-        return {
-            "carbs_g": self.carbs_percent,
-            "fat_g": self.fat_percent,
-            "protein_g": self.protein_percent,
-        }
+        percents = (self.carbs_percent, self.fat_percent, self.protein_percent)
+        return dict(zip(("carbs_g", "fat_g", "protein_g"), percents, strict=True))
 
     def grams(self) -> dict[str, float]:
         return {
@@ -93,11 +90,6 @@ def check_range(name: str, value: float | None, least: float, most: float) -> No
         raise Refusal(f"{name} must be from {least:g} to {most:g}, not {value:g}.")
 
 
-def _check_choice(name: str, value: str, choices: Collection[str]) -> None:
-    if value not in choices:
-        raise Refusal(f"The {name} must be one of: {', '.join(choices)}.")
-
-
 def energy_need(person: Person) -> float:
     """Resting energy by Mifflin-St Jeor, times the activity factor."""
     sex, age, height, weight = person.sex, person.age, person.height_cm, person.weight_kg
@@ -105,8 +97,8 @@ def energy_need(person: Person) -> float:
         given = {"--sex": sex, "--age": age, "--height": height, "--weight": weight}
         missing = ", ".join(flag for flag, value in given.items() if value is None)
         raise Refusal(f"Give --calories, or have them worked out by adding {missing}.")
-    _check_choice("sex", sex, SEXES)
-    _check_choice("activity", person.activity, ACTIVITY)
+    check_choice("sex", sex, SEXES)
+    check_choice("activity", person.activity, ACTIVITY)
     check_range("Age", age, ADULT_AGE, 110)
     check_range("Height in cm", height, 120, 230)
     check_range("Weight in kg", weight, 30, 300)
@@ -118,7 +110,7 @@ def shares(
     goal: str, carbs: float | None, fat: float | None, protein: float | None
 ) -> tuple[float, float, float]:
     """Percents of energy. Those not given split the rest in the goal's proportions."""
-    _check_choice("goal", goal, GOALS)
+    check_choice("goal", goal, GOALS)
     own, preset = (carbs, fat, protein), GOALS[goal][:3]
     for name, value in zip(("Carbohydrate", "Fat", "Protein"), own, strict=True):
         check_range(f"{name}, in percent of energy,", value, 0, 100)
@@ -155,7 +147,7 @@ def daily_targets(
     for name, value in limits.items():
         check_range(f"The {name} target", value, 0, 100_000)
     for name in ignore:
-        _check_choice("target to ignore", name, LIMITS)
+        check_choice("target to ignore", name, LIMITS)
     check_range("Age", person.age, 0, 110)
     own = [calories, carbs, fat, protein, *(limits[name] for name in limits if name not in ignore)]
     if person.age is not None and person.age < ADULT_AGE and None in own:

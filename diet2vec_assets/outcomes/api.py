@@ -3,13 +3,12 @@
 Keyword `settings` are the home's settings, such as `cutoff="2025-04-01"`. The home remembers them.
 """
 
-import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import polars as pl
 
-from diet2vec_assets.errors import Refusal, unknown_user
+from diet2vec_assets.errors import Refusal, check_choice, log, unknown_user
 from diet2vec_assets.outcomes import scoring
 from diet2vec_assets.outcomes.assets import ASSETS
 from diet2vec_assets.outcomes.columns import WEIGHT_TREND, column
@@ -56,12 +55,12 @@ def support_messages(
     **settings: Any,
 ) -> pl.DataFrame:
     """A message for each of these people, or for everyone, highest risk first."""
-    if risk not in (None, *RISKS):
-        raise Refusal(f"There is no risk {risk!r}. The risks are: {', '.join(RISKS)}.")
+    if risk is not None:
+        check_choice("risk", risk, RISKS)
     builds = _built(home, settings, "outcome_forecasts", "support_messages")
     for check in builds["support_messages"].report.checks.values():
         if not check.passed:
-            logging.getLogger("diet2vec").warning(check.message)
+            log.warning(check.message)
     rows = _table(builds["support_messages"], "support_messages")
     if diet_word is not None and diet_word not in rows["diet_word"].to_list():
         raise Refusal(f"Nobody has diet word {diet_word}. `diet2vec words diet` lists the words.")
@@ -103,9 +102,7 @@ def _built(folder: HomePath, settings: Mapping[str, Any], *assets: str) -> dict[
 
 
 def _table(build: Build, table: str) -> pl.DataFrame:
-    if build.report.skipped:
-        raise Refusal(f"There are no {table.replace('_', ' ')}. {build.report.skipped}")
-    return build.scan(table).collect()
+    return build.required(f"There are no {table.replace('_', ' ')}.").scan(table).collect()
 
 
 def _by_risk(rows: pl.DataFrame) -> pl.DataFrame:

@@ -6,14 +6,14 @@ from functools import partial
 
 import polars as pl
 
-from diet2vec_assets.diary.foods import public
+from diet2vec_assets.diary.foods import NUMBER, public
 from diet2vec_assets.diary.people import diet_words
-from diet2vec_assets.diary.totals import NUMBER, Diaries, over_diaries
+from diet2vec_assets.diary.totals import DiaryPart, over_diaries
 from diet2vec_assets.diary.words import described
 from diet2vec_assets.foods.terms import QUICK_ADD
 from diet2vec_assets.outcomes import timeline
 from diet2vec_assets.stages.asset import Step, asset
-from diet2vec_assets.store.builds import Report
+from diet2vec_assets.store.builds import Build, Report
 
 LEAST_KCAL_OF_A_FAVOURITE = 20  # or it would be water for almost everyone
 LEAST_TIMES_FOR_A_FAVOURITE = 2
@@ -30,9 +30,7 @@ def _with_names(step: Step, facts: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _relabel(step: Step) -> Report:
-    previous = step.draft.previous
-    assert previous is not None
+def _relabel(step: Step, previous: Build) -> Report:
     step.draft.write("diary_facts", _with_names(step, previous.read("diary_facts")))
     return previous.report
 
@@ -66,7 +64,7 @@ def diary_facts(step: Step) -> Report:
     return Report(figures={"rows": len(facts)})
 
 
-def _summarise(today: date | None, diaries: Diaries) -> pl.DataFrame:
+def _summarise(today: date | None, diaries: DiaryPart) -> pl.DataFrame:
     days = diaries.days().select("user_id", "date").collect()
     facts = timeline.habits(days.lazy(), today).drop("share_of_days_logged")
     for part in (

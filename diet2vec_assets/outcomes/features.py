@@ -9,8 +9,8 @@ from diet2vec_assets.errors import Refusal
 from diet2vec_assets.outcomes import timeline
 from diet2vec_assets.outcomes.timeline import NotPredictable, Window
 from diet2vec_assets.sources.source import SCHEMAS
-from diet2vec_assets.stages.asset import Step, asset
-from diet2vec_assets.store.builds import Builds, Facts, Report
+from diet2vec_assets.stages.asset import Facts, Report, Step, asset
+from diet2vec_assets.store.builds import Builds
 
 LEAST_PEOPLE = 50
 

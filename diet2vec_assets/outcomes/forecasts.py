@@ -2,12 +2,12 @@
 
 import polars as pl
 
+from diet2vec_assets.foods.terms import first_true
 from diet2vec_assets.outcomes import timeline
 from diet2vec_assets.outcomes.features import FeatureFacts
 from diet2vec_assets.outcomes.model import predict, targets
 from diet2vec_assets.outcomes.scoring import CHURN, WEIGHT_CHANGE, SkipFacts, inputs_of
-from diet2vec_assets.stages.asset import Step, asset
-from diet2vec_assets.store.builds import Report
+from diet2vec_assets.stages.asset import Report, Step, asset
 
 FORECASTS = {CHURN: "churn_risk", WEIGHT_CHANGE: "weight_change_kg"}
 NOTABLE_ODDS_RATIO = 1.5
@@ -53,14 +53,8 @@ def outcome_forecasts(step: Step) -> Report:
 def risk_level(risk: pl.Expr) -> pl.Expr:
     """Relative to the average, since what is a high risk depends on the app and the horizon."""
     odds_ratio = risk / (1 - risk) / (risk.mean() / (1 - risk.mean()))
-    return (
-        pl.when(odds_ratio >= NOTABLE_ODDS_RATIO)
-        .then(pl.lit("high"))
-        .when(odds_ratio <= 1 / NOTABLE_ODDS_RATIO)
-        .then(pl.lit("low"))
-        .when(risk.is_not_null())
-        .then(pl.lit("medium"))
-    )
+    is_high, is_low = odds_ratio >= NOTABLE_ODDS_RATIO, odds_ratio <= 1 / NOTABLE_ODDS_RATIO
+    return first_true({"high": is_high, "low": is_low, "medium": risk.is_not_null()})
 
 
 def _forecast(step: Step, outcome: str, people: pl.DataFrame) -> pl.Expr:

@@ -4,8 +4,7 @@ import polars as pl
 
 from diet2vec_assets.outcomes import timeline
 from diet2vec_assets.outcomes.templates import BUILT_IN, read_templates
-from diet2vec_assets.stages.asset import Step, asset
-from diet2vec_assets.store.builds import Check, Report
+from diet2vec_assets.stages.asset import Check, Report, Step, asset
 
 
 @asset(

@@ -17,26 +17,21 @@ from diet2vec_assets.outcomes.features import LEAST_PEOPLE, FeatureFacts
 from diet2vec_assets.outcomes.model import targets
 from diet2vec_assets.outcomes.timeline import NotPredictable
 from diet2vec_assets.outcomes.validation import Comparison, compare
-from diet2vec_assets.stages.asset import Step, asset
-from diet2vec_assets.store.builds import Check, Facts, Report
+from diet2vec_assets.stages.asset import Check, Facts, Report, Step, asset
 
 CHURN, WEIGHT_CHANGE = "churn", "weight_change"
 ESTIMATES = ("baseline", "with_diet", "gain", "shuffled_gain")
-SCORES = pl.Schema(
-    {
-        "outcome": pl.String(),
-        "metric": pl.String(),
-        "people": pl.Int64(),
-        **{f"{name}{end}": pl.Float64() for name in ESTIMATES for end in ("", "_low", "_high")},
-        "beats_chance": pl.Boolean(),
-        "diet_adds": pl.Boolean(),
-        "diet_adds_when_shuffled": pl.Boolean(),
-        "verdict": pl.String(),
-        "cutoff": pl.Date(),
-        "horizon_days": pl.Int32(),
-        "skipped": pl.String(),
-    }
-)
+SCORES: dict[str, Any] = {
+    "outcome": pl.String,
+    "metric": pl.String,
+    "people": pl.Int64,
+    **{f"{name}{end}": pl.Float64 for name in ESTIMATES for end in ("", "_low", "_high")},
+    **dict.fromkeys(("beats_chance", "diet_adds", "diet_adds_when_shuffled"), pl.Boolean),
+    "verdict": pl.String,
+    "cutoff": pl.Date,
+    "horizon_days": pl.Int32,
+    "skipped": pl.String,
+}
 
 
 class SkipFacts(Facts):
@@ -94,15 +89,11 @@ def outcome_scores(step: Step) -> Report:
     step.draft.write("outcome_scores", scores)
     step.draft.write("outcome_predictions", pl.concat(predictions))
     false_finds = int(scored["diet_adds_when_shuffled"].sum())
+    message = f"With shuffled labels, diet seemed to help {false_finds} of {len(scored)} models."
     return Report(
         figures={"outcomes": len(scored), "helped_by_diet": int(scored["diet_adds"].sum())},
         preview=scores.select("outcome", "metric", "people", *ESTIMATES, "verdict").to_dicts(),
-        checks={
-            "nothing_found_when_shuffled": Check(
-                not false_finds,
-                f"With shuffled labels, diet seemed to help {false_finds} of {len(scored)} models.",
-            )
-        },
+        checks={"nothing_found_when_shuffled": Check(not false_finds, message)},
     )
 
 

@@ -8,7 +8,7 @@ from diet2vec_assets.pipeline.changes import Changes
 from diet2vec_assets.pipeline.freshness import Freshness
 from diet2vec_assets.pipeline.graph import Graph
 from diet2vec_assets.stages.asset import Asset
-from diet2vec_assets.store.builds import Build
+from diet2vec_assets.store.builds import Build, Builds
 from diet2vec_assets.store.home import Home
 
 if TYPE_CHECKING:
@@ -61,6 +61,6 @@ def ensure(
     return builds
 
 
-def _require(names: Iterable[str], builds: Mapping[str, Build]) -> None:
+def _require(names: Iterable[str], builds: Builds) -> None:
     if absent := [name for name in names if name not in builds]:
         raise Refusal(f"{absent[0]} is missing or out of date. Start with `diet2vec run`.")

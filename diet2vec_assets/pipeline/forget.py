@@ -1,7 +1,6 @@
 """Remove a person from everything stored under a home."""
 
 import secrets
-import tempfile
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -62,11 +61,8 @@ def remove_person(graph: Graph, home: Home, user_id: str | int) -> Removal:
         latest = dict.fromkeys(state.latest.keys() & graph.features, "") | kept
         home.save(replace(home.state(), latest=latest, published=kept, retired={}))
         _scrub_history(home, person)
-    return Removal(
-        dict(removed),
-        [str(path) for path in sources if not is_frame(path)],
-        [name for name in graph.hierarchy if name not in kept],
-    )
+    unbuilt = [name for name in graph.hierarchy if name not in kept]
+    return Removal(dict(removed), [str(path) for path in sources if not is_frame(path)], unbuilt)
 
 
 def _without_their_paths(home: Home, person: Forgotten) -> dict[str, list[str]]:
@@ -105,7 +101,7 @@ def _scrub_inputs(session: Session, forgotten: Forgotten) -> Counter[str]:
     dropped = {*session.start.settings.get("paths", [])} - {*session.context.settings.paths}
     for name, asset in session.graph.items():
         if asset.reads_input and (build := session.builds.get(name)) and build.is_whole():
-            draft = Draft(Path(tempfile.mkdtemp(dir=session.scratch)), build)
+            draft = Draft.under(session.scratch, build)
             scrubbed = seal(name, draft, _copy_without(forgotten, build, draft, removed))
             settings = build.made_with.settings
             settings = settings | {"paths": [p for p in settings["paths"] if p not in dropped]}

@@ -1,13 +1,15 @@
-"""Which builds are out of date, and why."""
+"""Which builds are out of date, and why. It needs neither Dagster nor the lock."""
 
 from collections.abc import Collection
 from functools import cache, partial
+from typing import Any
 
+from diet2vec_assets.diary.origin import is_simulated
 from diet2vec_assets.pipeline.graph import Graph
 from diet2vec_assets.settings import FILE_SETTINGS, NAME_SETTINGS, Settings
 from diet2vec_assets.sources.frames import listed
 from diet2vec_assets.sources.paths import fingerprint
-from diet2vec_assets.store.builds import Builds, MadeWith
+from diet2vec_assets.store.builds import Build, Builds, MadeWith, Report
 from diet2vec_assets.store.home import Home
 
 MISSING = "not built"
@@ -81,3 +83,35 @@ class Freshness:
                 reason = WAITING
             reasons[name] = reason or (RENAMED if asset.shows_names and RENAMED in above else "")
         return reasons
+
+
+def describe(graph: Graph, home: Home) -> dict[str, Any]:
+    home.repair()
+    state, freshness = home.state(), Freshness(graph, home)
+    builds = home.load(state.latest)
+    reasons = freshness.survey(builds)
+    return {
+        "home": str(home.path),
+        "simulated": is_simulated(builds),
+        "settings": freshness.settings.model_dump(),
+        "pending": [name for name in freshness.kept if reasons[name]],
+        "assets": {
+            name: _describe(builds.get(name), reasons[name])
+            | {"published": name in builds and state.published.get(name) == state.latest[name]}
+            | {"kept": name in freshness.kept}
+            for name in graph
+        },
+    }
+
+
+def _describe(build: Build | None, reason: str) -> dict[str, Any]:
+    report = build.report if build else Report()
+    state = "stale" if reason else "skipped" if report.skipped else "fresh"
+    return {
+        "state": state if build else "missing",
+        "reason": (reason or report.skipped) if build else "",
+        "version": build.version if build else None,
+        "built_at": build.built_at if build else None,
+        "figures": report.figures,
+        "warnings": [check.message for check in report.checks.values() if not check.passed],
+    }

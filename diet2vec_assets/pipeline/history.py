@@ -6,6 +6,7 @@ or feature that is gone, a change in the files, and a home whose history is olde
 
 from collections.abc import Mapping
 from contextlib import suppress
+from typing import Any
 
 import dagster as dg
 from dagster._core.execution.backfill import BulkActionStatus
@@ -52,7 +53,7 @@ def synchronise(instance: dg.DagsterInstance, freshness: Freshness) -> None:
         parents = [INPUT_FILES] if asset.reads_input else asset.parents
         inputs = {parent: records[parent] for parent in parents}
         is_stored = record and _value(record, BUILD) == build.folder.name
-        checks = [metadata.up_to_date(name, reasons[name])]
+        checks = [metadata.up_to_date(asset, reasons[name])]
         if not (record and is_stored and (reasons[name] or _is_synced(record, inputs))):
             shown = metadata.metadata(build, builds, freshness)
             tags = _provenance(build, inputs, is_stale=bool(reasons[name]))
@@ -63,15 +64,10 @@ def synchronise(instance: dg.DagsterInstance, freshness: Freshness) -> None:
         elif _last_verdict(instance, name) == checks[0].description:
             continue
         for check in checks:
-            instance.report_runless_asset_event(
-                dg.AssetCheckEvaluation(
-                    dg.AssetKey(name),
-                    str(check.check_name),
-                    check.passed,
-                    severity=check.severity,
-                    description=check.description,
-                )
-            )
+            key, check_name = dg.AssetKey(name), str(check.check_name)
+            told: dict[str, Any] = {"severity": check.severity, "description": check.description}
+            evaluation = dg.AssetCheckEvaluation(key, check_name, check.passed, **told)
+            instance.report_runless_asset_event(evaluation)
 
 
 def report_files(instance: dg.DagsterInstance, freshness: Freshness, builds: Builds) -> None:

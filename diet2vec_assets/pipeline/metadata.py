@@ -10,10 +10,10 @@ from diet2vec_assets.errors import Refusal
 from diet2vec_assets.pipeline.freshness import Freshness
 from diet2vec_assets.pipeline.months import Month
 from diet2vec_assets.settings import FILE_SETTINGS
-from diet2vec_assets.stages.asset import Asset
+from diet2vec_assets.stages.asset import Asset, Check, Report
 from diet2vec_assets.stages.facts import FoodFacts
 from diet2vec_assets.store import outputs
-from diet2vec_assets.store.builds import Build, Builds, Report
+from diet2vec_assets.store.builds import Build, Builds
 
 INPUT_FILES = "input_files"
 UP_TO_DATE = "up_to_date"
@@ -32,25 +32,22 @@ def check_specs(asset: Asset) -> list[dg.AssetCheckSpec]:
 
 def check_results(asset: Asset, report: Report) -> list[dg.AssetCheckResult]:
     """A check that the report leaves out had nothing to judge."""
-    return [
-        dg.AssetCheckResult(
-            asset_key=asset.name,
-            check_name=name,
-            passed=name not in report.checks or report.checks[name].passed,
-            description=report.checks[name].message if name in report.checks else report.skipped,
-            severity=dg.AssetCheckSeverity["ERROR" if name in asset.blocking else "WARN"],
-        )
-        for name in (*asset.blocking, *asset.checks)
-    ]
+    unjudged, names = Check(True, report.skipped), (*asset.blocking, *asset.checks)
+    return [_result(asset, name, report.checks.get(name, unjudged)) for name in names]
 
 
-def up_to_date(name: str, why_stale: str) -> dg.AssetCheckResult:
+def up_to_date(asset: Asset, why_stale: str) -> dg.AssetCheckResult:
+    message = f"Stale: {why_stale}." if why_stale else "Fresh."
+    return _result(asset, UP_TO_DATE, Check(not why_stale, message))
+
+
+def _result(asset: Asset, name: str, check: Check) -> dg.AssetCheckResult:
     return dg.AssetCheckResult(
-        asset_key=name,
-        check_name=UP_TO_DATE,
-        passed=not why_stale,
-        description=f"Stale: {why_stale}." if why_stale else "Fresh.",
-        severity=dg.AssetCheckSeverity.WARN,
+        asset_key=asset.name,
+        check_name=name,
+        passed=check.passed,
+        description=check.message,
+        severity=dg.AssetCheckSeverity["ERROR" if name in asset.blocking else "WARN"],
     )
 
 
@@ -102,12 +99,8 @@ def input_files(freshness: Freshness, builds: Builds) -> dg.AssetMaterialization
 
     It is no observation, which Dagster would compare only for an asset that it can observe itself.
     """
-    return dg.AssetMaterialization(
-        INPUT_FILES,
-        metadata={
-            "home": dg.MetadataValue.path(freshness.home.path),
-            "settings": _settings(freshness.settings.model_dump()),
-            **(SIMULATED if is_simulated(builds) else {}),
-        },
-        tags={DATA_VERSION: freshness.made_with("entries", builds).files},
-    )
+    home, settings = freshness.home.path, freshness.settings.model_dump()
+    shown: dict[str, Any] = {"home": dg.MetadataValue.path(home), "settings": _settings(settings)}
+    origin = SIMULATED if is_simulated(builds) else {}
+    tags = {DATA_VERSION: freshness.made_with("entries", builds).files}
+    return dg.AssetMaterialization(INPUT_FILES, metadata=shown | origin, tags=tags)

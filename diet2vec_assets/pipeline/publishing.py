@@ -35,11 +35,8 @@ def publish(graph: Graph, home: Home) -> None:
         {} if _drops_a_model_of_the_forgotten(graph, state, before, builds) else state.published
     )
     _copy_pages(graph, home, before, builds)
-    home.save(
-        replace(
-            state, published=folders, retired=retired, last_word_ids=state.last_word_ids | last_ids
-        )
-    )
+    last_ids = state.last_word_ids | last_ids
+    home.save(replace(state, published=folders, retired=retired, last_word_ids=last_ids))
 
 
 def _drops_a_model_of_the_forgotten(graph: Graph, state: State, old: Builds, new: Builds) -> bool:

@@ -1,6 +1,5 @@
 """One turn at changing a home. Dagster's steps build in it, and it publishes what they built."""
 
-import logging
 import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -8,7 +7,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 
-from diet2vec_assets.errors import Refusal
+from diet2vec_assets.errors import Refusal, log
 from diet2vec_assets.layout import LEVELS
 from diet2vec_assets.pipeline import publishing
 from diet2vec_assets.pipeline.changes import Changes
@@ -24,8 +23,6 @@ from diet2vec_assets.store.home import Home
 from diet2vec_assets.threads import in_threads
 
 OTHER_DATA = "this is other data, which gets new words"
-
-log = logging.getLogger("diet2vec")
 
 
 class Session:
@@ -107,7 +104,7 @@ class Session:
         try:
             if name not in self.settled:
                 if reason := self._why_build(name):
-                    self._compute(name, only_relabel=reason == RENAMED)
+                    self._compute(name, reason)
                 self.settled.add(name)
         except Exception as error:
             self.failures[name] = error
@@ -139,7 +136,8 @@ class Session:
         shown = {asset: b for asset, b in self.context.published.items() if asset not in words}
         return replace(self.context, published=shown)
 
-    def _compute(self, name: str, *, only_relabel: bool) -> None:
+    def _compute(self, name: str, reason: str) -> None:
+        only_relabel = reason == RENAMED and self.graph[name].relabel is not None
         started, builds = time.monotonic(), self.graph.usable(name, self.builds)
         made_with, previous = self.freshness.made_with(name, builds), self.builds.get(name)
         if previous and (

@@ -101,9 +101,7 @@ def _results(
             yield dg.MaterializeResult(asset_key=asset.name, metadata=shown, data_version=version)
         if build:
             checks = metadata.check_results(asset, build.report)
-        yield from _selected(
-            context, [*checks, metadata.up_to_date(asset.name, reasons[asset.name])]
-        )
+        yield from _selected(context, [*checks, metadata.up_to_date(asset, reasons[asset.name])])
 
 
 def _report_months(

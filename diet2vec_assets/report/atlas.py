@@ -5,17 +5,14 @@ import json
 import polars as pl
 from markupsafe import Markup
 
-from diet2vec_assets.diary.diets import diets_with_words
 from diet2vec_assets.diary.origin import is_simulated
-from diet2vec_assets.report.audit import audit
+from diet2vec_assets.diary.people import diets_with_words
 from diet2vec_assets.report.evidence import EVIDENCE, evidence
-from diet2vec_assets.report.halos import halos
 from diet2vec_assets.report.levels import explorer
-from diet2vec_assets.report.notes import word_notes
 from diet2vec_assets.report.pages import render, source
+from diet2vec_assets.report.sections import audit, halos, word_notes
 from diet2vec_assets.report.triangle import EVERYONE_DRAWN, dots, drawable
-from diet2vec_assets.stages.asset import Step, asset
-from diet2vec_assets.store.builds import Report
+from diet2vec_assets.stages.asset import Report, Step, asset
 
 ATLAS_FILE = "atlas.html"
 LIBRARIES = ("vendor/vega.min.js", "vendor/vega-lite.min.js", "vendor/vega-embed.min.js")

@@ -4,8 +4,7 @@ from typing import Any
 
 import polars as pl
 
-from diet2vec_assets.evidence.assets import ASSETS, Finding, PrevalenceFacts
-from diet2vec_assets.report.pages import figure
+from diet2vec_assets.evidence.assets import ASSETS, Finding, PrevalenceFacts, breakdown
 from diet2vec_assets.store.builds import Build, Builds
 
 EVIDENCE = tuple(asset.name for asset in ASSETS)
@@ -55,36 +54,7 @@ def diet_words(builds: Builds) -> pl.DataFrame:
     return words.sort("size", "word", descending=[True, False])
 
 
-def _interval(row: dict[str, Any], estimate: str, scale: int) -> str:
-    value, low, high = (row[name] and scale * row[name] for name in (estimate, "ci_low", "ci_high"))
-    return str(figure(value)) + ("" if low is None else f" ({figure(low)} to {figure(high)})")
-
-
-def _by_level(table: pl.DataFrame, estimate: str, scale: int) -> dict[str, Any]:
-    """One row a word, and one column for each of a variable's levels."""
-    rows: dict[int | None, dict[str, Any]] = {}
-    table = table.with_columns(pl.col("level").fill_null("mean"))
-    for row in table.sort("word", maintain_order=True).iter_rows(named=True):
-        line = rows.setdefault(row["word"], {"name": row["name"] or "everyone", "cells": {}})
-        line["cells"][row["level"]] = _interval(row, estimate, scale)
-    return {
-        "levels": table["level"].unique(maintain_order=True).to_list(),
-        "rows": [*rows.values()],
-    }
-
-
-def _breakdowns(build: Build) -> dict[str, dict[str, Any]]:
-    prevalence, traits = build.read("diet_prevalence"), build.read("diet_characteristics")
-    found = {}
-    for column in prevalence["variable"].drop_nulls().unique(maintain_order=True)[:MOST_COLUMNS]:
-        profile = traits.filter(source="users", variable=column)
-        shares = "share" in profile["statistic"]
-        found[column] = {
-            f"Prevalence within each group of {column}, %": _by_level(
-                prevalence.filter(variable=column), "prevalence", 100
-            ),
-            f"Each word's members by {column}{', %' * shares}": _by_level(
-                profile, "estimate", 100 if shares else 1
-            ),
-        }
-    return found
+def _breakdowns(build: Build) -> dict[str, dict[str, pl.DataFrame]]:
+    tables = build.tables()
+    columns = tables["diet_prevalence"]["variable"].drop_nulls().unique(maintain_order=True)
+    return {column: breakdown(tables, column) for column in columns[:MOST_COLUMNS]}

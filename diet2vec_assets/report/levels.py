@@ -7,7 +7,7 @@ import polars as pl
 
 from diet2vec_assets.foods import energy
 from diet2vec_assets.layout import RATIOS, SLOTS, STORED_NUTRIENTS
-from diet2vec_assets.report import bubbles
+from diet2vec_assets.report.maps import radii, spread
 from diet2vec_assets.report.style import COLOURS, GREY, SHARE_COLOURS
 from diet2vec_assets.report.triangle import MEMBERS_DRAWN, dots, place
 from diet2vec_assets.store.builds import Builds
@@ -55,8 +55,8 @@ def explorer(builds: Builds, people: pl.DataFrame) -> dict[str, dict[str, Any]]:
 
 
 def _with_bubbles(words: pl.DataFrame) -> pl.DataFrame:
-    radius = bubbles.radii(words["use"].to_numpy())
-    x, y = bubbles.spread(words.select("x", "y").to_numpy(), radius).T
+    radius = radii(words["use"].to_numpy())
+    x, y = spread(words.select("x", "y").to_numpy(), radius).T
     return words.with_columns(x=x, y=y, radius=radius)
 
 
@@ -67,13 +67,9 @@ def _numbers(*names: str) -> pl.Expr:
 def _largest(values: list[pl.Expr], at_least: float, prefix: str, otherwise: str) -> pl.Expr:
     """Names the source of energy whose value is the largest, if that is large enough."""
     names = {place: f"{prefix} {name}" for place, name in enumerate(SHARE_COLOURS)}
-    return (
-        pl.when(values[0].is_null())
-        .then(pl.lit(UNKNOWN))
-        .when(pl.max_horizontal(values) >= at_least)
-        .then(pl.concat_list(values).list.arg_max().replace_strict(names, return_dtype=pl.String))
-        .otherwise(pl.lit(otherwise))
-    )
+    largest = pl.concat_list(values).list.arg_max().replace_strict(names, return_dtype=pl.String)
+    named = pl.when(pl.max_horizontal(values) >= at_least).then(largest).fill_null(otherwise)
+    return pl.when(values[0].is_null()).then(pl.lit(UNKNOWN)).otherwise(named)
 
 
 def _food_words(profiles: pl.DataFrame) -> pl.DataFrame:

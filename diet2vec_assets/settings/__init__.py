@@ -6,12 +6,8 @@ from typing import Any
 from pydantic import ConfigDict, ValidationError
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.settings.evidence import EvidenceSettings
-from diet2vec_assets.settings.healthiness import HealthinessSettings
-from diet2vec_assets.settings.hierarchy import HierarchySettings
-from diet2vec_assets.settings.nutrition import NutritionSettings
-from diet2vec_assets.settings.outcomes import OutcomeSettings
-from diet2vec_assets.settings.sources import SourceSettings
+from diet2vec_assets.settings.features import FeatureSettings
+from diet2vec_assets.settings.hierarchy import HierarchySettings, SourceSettings
 
 READER_SETTINGS = tuple(SourceSettings.model_fields)
 NAME_SETTINGS = ("food_names", "meal_names", "diet_names")
@@ -22,14 +18,7 @@ MEAL_MODEL_SETTINGS = (*FOOD_MODEL_SETTINGS, "meal_gap_minutes")
 
 
 # Pydantic lists the fields of the last base first.
-class Settings(
-    EvidenceSettings,
-    HealthinessSettings,
-    OutcomeSettings,
-    NutritionSettings,
-    SourceSettings,
-    HierarchySettings,
-):
+class Settings(FeatureSettings, SourceSettings, HierarchySettings):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     def changed(self, changes: Mapping[str, Any]) -> "Settings":

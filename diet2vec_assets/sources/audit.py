@@ -54,20 +54,20 @@ class Notes:
         for action, reason, marked in sorted(self.marks, key=_precedence):
             mask = marked & kept
             rows = raw.filter(mask)
-            columns = {
-                "table": table,
-                "action": action,
-                "reason": reason,
-                "file": sheet.name,
-                "line": rows[LINE].cast(pl.Int64),
-                "text": sheet.original_text(rows),
-                "_user_id": values["user_id"].filter(mask) if "user_id" in values else None,
-            }
+            ids = values["user_id"].filter(mask) if "user_id" in values else None
             if len(rows):
-                audit.append(pl.DataFrame(columns, schema=AUDIT_SCHEMA))
+                audit.append(audit_of(rows, ids, table, sheet, action, reason))
             if action == SET_ASIDE:
                 kept &= ~mask
         return (values if kept.all() else values.filter(kept)), pl.concat(audit)
+
+
+def audit_of(
+    raw: pl.DataFrame, ids: pl.Series | None, table: str, sheet: Sheet, action: str, reason: str
+) -> pl.DataFrame:
+    """The audit's rows for these rows of a sheet."""
+    cells = (table, action, reason, sheet.name, raw[LINE].cast(pl.Int64), sheet.original_text(raw))
+    return pl.DataFrame(dict(zip(AUDIT_SCHEMA, (*cells, ids), strict=True)), schema=AUDIT_SCHEMA)
 
 
 def _precedence(mark: tuple[str, str, pl.Series]) -> tuple[bool, bool]:

@@ -1,13 +1,12 @@
 """Download a cycle of NHANES. A file appears under its name only once it is whole."""
 
-import logging
 import time
 from pathlib import Path
 
 import requests
 from tqdm import tqdm
 
-from diet2vec_assets.errors import Refusal
+from diet2vec_assets.errors import Refusal, check_choice, log
 from diet2vec_assets.sources.transport import RECORD_BYTES, SIGNATURE
 from diet2vec_assets.store import outputs
 
@@ -26,8 +25,6 @@ MAX_BYTES = 2 << 30  # the largest real file is a little over 100 MB
 PAUSES = (1, 3, 9)  # in seconds, before each new try
 TIMEOUT_SECONDS = 30
 
-log = logging.getLogger("diet2vec")
-
 
 class _Interrupted(Exception):
     """Another try may succeed."""
@@ -35,8 +32,7 @@ class _Interrupted(Exception):
 
 def fetch_nhanes(cycle: str, folder: outputs.PathLike, base: str = CDC) -> list[Path]:
     """The cycle's files in `folder`. Those that are already there are not downloaded again."""
-    if cycle not in CYCLES:
-        raise Refusal(f"There is no such NHANES cycle. Choose one of: {', '.join(CYCLES)}.")
+    check_choice("NHANES cycle", cycle, CYCLES)
     paths = [Path(folder, f"{name}.xpt").expanduser() for name in CYCLES[cycle]]
     missing = [outputs.check_file(p, outputs.DOWNLOAD) for p in paths if not _is_transport_file(p)]
     for path in missing:

@@ -1,7 +1,6 @@
-"""What an asset declares about itself, and what its function is given."""
+"""What an asset declares about itself, what its function is given, and what it returns."""
 
 import inspect
-import logging
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,14 +8,17 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
+from diet2vec_assets.errors import log
 from diet2vec_assets.layout import LEVELS
 from diet2vec_assets.settings import Settings
-from diet2vec_assets.store.builds import Build, Draft, Report
+from diet2vec_assets.store.builds import Build, Builds, Check, Draft, Facts, Report
 from diet2vec_assets.store.forgotten import Forgotten
 from diet2vec_assets.threads import in_threads
 
 if TYPE_CHECKING:
     from diet2vec_assets.sources.inventory import Inventory
+
+__all__ = ["INPUT", "Asset", "Check", "Context", "Facts", "Mapper", "Report", "Step", "asset"]
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -24,8 +26,6 @@ Mapper: TypeAlias = Callable[[Callable[[Any], Any], Sequence[Any]], Iterator[Any
 
 INPUT = "input"  # the group of the assets that prepare the data for the three levels
 SECONDS_BETWEEN_PROGRESS = 5
-
-log = logging.getLogger("diet2vec")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ class Asset:
     always: bool = False  # a feature's asset that every run builds, unasked
     revision: int = 1  # raise it when a change in the code changes the result
     shows_names: bool = False  # of words, so that renaming one makes it stale
-    relabel: "Callable[[Step], Report] | None" = None  # then runs in place of the function
+    relabel: "Callable[[Step, Build], Report] | None" = None  # then mends the previous build
     page: str = ""  # an attached file, of which the home's folder gets a copy
 
     @property
@@ -83,7 +83,7 @@ class Context:
     settings: Settings
     home: Path = Path()  # relative paths in the settings start here
     inventory: Callable[[], "Inventory"] = _no_files
-    published: Mapping[str, Build] = field(default_factory=dict)
+    published: Builds = field(default_factory=dict)
     last_word_ids: Mapping[str, int] = field(default_factory=dict)  # by centroids asset
     months: tuple[str, str] | None = None  # a backfill's first and last
     forgotten: Forgotten = field(default_factory=Forgotten)
@@ -96,7 +96,7 @@ class Step:
 
     name: str
     context: Context
-    inputs: Mapping[str, Build]
+    inputs: Builds
     draft: Draft
     scratch: Path
 

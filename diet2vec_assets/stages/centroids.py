@@ -1,32 +1,27 @@
 """Train the words of any level, and give them ids that outlive retraining."""
 
-import logging
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import polars as pl
 
-from diet2vec_assets.errors import Refusal
+from diet2vec_assets.errors import Refusal, log
 from diet2vec_assets.hierarchy import clustering
 from diet2vec_assets.hierarchy.arrays import Floats, Ints
 from diet2vec_assets.hierarchy.foods import block_weights
-from diet2vec_assets.hierarchy.sizes import ITEMS, word_count
 from diet2vec_assets.hierarchy.succession import succeed
-from diet2vec_assets.hierarchy.vocabulary import Vocabulary
+from diet2vec_assets.hierarchy.vocabulary import ITEMS, Vocabulary, word_count
 from diet2vec_assets.layout import KEYS
 from diet2vec_assets.sources.source import ID_COLUMNS
 from diet2vec_assets.sources.text import id_from_name, tidy_ids
 from diet2vec_assets.stages import vectors
-from diet2vec_assets.stages.asset import Step, asset
+from diet2vec_assets.stages.asset import Check, Report, Step, asset
 from diet2vec_assets.stages.facts import CentroidFacts
 from diet2vec_assets.stages.shards import sample
-from diet2vec_assets.store.builds import Build, Check, Report
+from diet2vec_assets.store.builds import Build, Builds
 
 FAR_QUANTILE = 0.95
-
-log = logging.getLogger("diet2vec")
 
 
 def load_vocabulary(build: Build) -> Vocabulary:
@@ -85,16 +80,12 @@ def _train(step: Step, level: str) -> Report:
     _warn_of_lost_names(step, level, latest)
     enough = asked is None or len(vocabulary) == asked
     shortfall = "" if enough else f", not {asked:,}: too few {ITEMS[level]} differ"
+    explained = variance_explained(float(distances.mean()), variance)
+    count = Check(enough, f"{len(vocabulary):,} {level} words{shortfall}.")
     return Report(
-        figures={
-            "words": len(vocabulary),
-            "sampled": len(rows),
-            "variance_explained": variance_explained(float(distances.mean()), variance),
-        },
+        figures={"words": len(vocabulary), "sampled": len(rows), "variance_explained": explained},
         preview=latest.group_by("event").len("words").sort("event").to_dicts(),
-        checks={
-            "as_many_as_asked": Check(enough, f"{len(vocabulary):,} {level} words{shortfall}.")
-        },
+        checks={"as_many_as_asked": count},
     )
 
 
@@ -102,7 +93,7 @@ def variance_explained(mean_squared_distance: float, variance: float) -> float:
     return 1 - mean_squared_distance / variance if variance > 1e-9 else 1.0
 
 
-def _old_members(level: str, published: Mapping[str, Build]) -> pl.LazyFrame:
+def _old_members(level: str, published: Builds) -> pl.LazyFrame:
     words = published[f"{level}_words"].scan(f"{level}_words").select(*KEYS[level], "word")
     if level != "food":
         return words
@@ -142,17 +133,10 @@ def _inherit_ids(
             return before, history[0]
         old_ids, first_free = before.ids, history[0]["word"].to_numpy().max() + 1
         if old_words is not None:
-            members = (
-                _comparable(_old_members(level, published))
-                .join(
-                    _comparable(keys.with_columns(new=index).lazy()),
-                    on=keys.columns,
-                    nulls_equal=True,
-                )
-                .select("new", old="word")
-                .drop_nulls()
-                .collect(engine="streaming")
-            )
+            then = _comparable(_old_members(level, published))
+            now = _comparable(keys.with_columns(new=index).lazy())
+            both = then.join(now, on=keys.columns, nulls_equal=True).select("new", old="word")
+            members = both.drop_nulls().collect(engine="streaming")
     ids, events = succeed(members, len(vocabulary), old_ids, first_free)
     training = history[0]["training"][-1] + 1 if history else 1
     events = events.select(pl.lit(training, pl.Int32).alias("training"), pl.all())

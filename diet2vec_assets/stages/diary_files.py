@@ -15,9 +15,9 @@ from diet2vec_assets.errors import Refusal
 from diet2vec_assets.sources.archives import File
 from diet2vec_assets.sources.audit import Tally
 from diet2vec_assets.sources.source import Source
-from diet2vec_assets.stages.asset import Step
+from diet2vec_assets.stages.asset import Check, Step
 from diet2vec_assets.stages.facts import DiaryFileFacts
-from diet2vec_assets.store.builds import Build, Check, digest
+from diet2vec_assets.store.builds import Build, digest
 from diet2vec_assets.store.forgotten import path_terms
 
 OPENING_BYTES = [4**power for power in range(3, 10)]

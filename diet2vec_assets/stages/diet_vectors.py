@@ -6,19 +6,15 @@ from scipy import sparse
 
 from diet2vec_assets.hierarchy.arrays import Sparse, flatten, offsets
 from diet2vec_assets.hierarchy.diets import DietEncoder, Diets
-from diet2vec_assets.stages import shared, vectors
-from diet2vec_assets.stages.asset import Step, asset
+from diet2vec_assets.stages import vectors
+from diet2vec_assets.stages.asset import Report, Step, asset
 from diet2vec_assets.stages.centroids import load_vocabulary
 from diet2vec_assets.stages.diets import AVERAGE_MEAL, FOOD_SHARES
 from diet2vec_assets.stages.facts import DietFacts
 from diet2vec_assets.stages.shards import sample
-from diet2vec_assets.store.builds import Build, Report, digest
+from diet2vec_assets.store.builds import Build, digest
 
 MOST_PEOPLE_SAMPLED = 40_000
-
-
-def load_encoder(build: Build) -> DietEncoder:
-    return DietEncoder(**build.model())
 
 
 def meal_word_bags(rows: pl.DataFrame, values: str, diets: Build) -> Sparse:
@@ -65,5 +61,5 @@ def _encode_shard(step: Step, shard: str) -> None:
     made_from = digest(diets.shards["diets"][shard]["digest"], encoder.version)
     if not step.draft.reuse(step.name, shard, made_from):
         rows = diets.read("diets", shard)
-        encoded = shared.once(load_encoder, encoder).encode(_as_diets(rows, diets))
+        encoded = DietEncoder(**encoder.model()).encode(_as_diets(rows, diets))
         vectors.write(step, rows.select("user_id"), encoded, shard, made_from)

@@ -14,10 +14,9 @@ from diet2vec_assets.hierarchy.naming import (
 )
 from diet2vec_assets.layout import RATIOS, STORED_NUTRIENTS
 from diet2vec_assets.stages import words
-from diet2vec_assets.stages.asset import Step
+from diet2vec_assets.stages.asset import Report, Step
 from diet2vec_assets.stages.centroids import load_vocabulary
 from diet2vec_assets.stages.diet_vectors import meal_word_bags
-from diet2vec_assets.store.builds import Report
 
 AVERAGED = (*RATIOS, *STORED_NUTRIENTS)
 

@@ -18,14 +18,14 @@ from diet2vec_assets.hierarchy.bags import word_sets
 from diet2vec_assets.hierarchy.diets import meal_weights, soft_memberships
 from diet2vec_assets.layout import RATIOS, STORED_NUTRIENTS
 from diet2vec_assets.stages import aligned, shared
-from diet2vec_assets.stages.asset import Step, asset
+from diet2vec_assets.stages.asset import Check, Report, Step, asset
 from diet2vec_assets.stages.centroids import load_vocabulary
 from diet2vec_assets.stages.facts import CentroidFacts, DietFacts, WordFacts
 from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.stages.meals import is_complete
 from diet2vec_assets.stages.shards import bucket_of
 from diet2vec_assets.stages.vectors import matrix, with_gaps
-from diet2vec_assets.store.builds import Build, Check, Report, digest
+from diet2vec_assets.store.builds import Build, digest
 
 AVERAGE_MEAL, FOOD_SHARES = "_average_meal", "_food_shares"
 # Foods times food words. Past this the words are fine enough to do without soft membership.

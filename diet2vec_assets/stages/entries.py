@@ -18,25 +18,19 @@ from diet2vec_assets.sources.dates import FIRST_DATE
 from diet2vec_assets.sources.sheet import LINE
 from diet2vec_assets.sources.source import Source, conform
 from diet2vec_assets.sources.text import by_distinct
-from diet2vec_assets.stages.asset import Step
+from diet2vec_assets.stages import loading
+from diet2vec_assets.stages.asset import Report, Step
 from diet2vec_assets.stages.diary_files import diary_files, every_file_read, refuse_lost_diary
-from diet2vec_assets.stages.loading import (
-    conclude,
-    ids_differ_beyond_case,
-    input_asset,
-    kept_rows,
-    people,
-)
 from diet2vec_assets.stages.repeats import with_repeats
 from diet2vec_assets.stages.shards import BUCKETS, UNDATED, month_of, shard_name
-from diet2vec_assets.store.builds import Draft, Report, content_digest
+from diet2vec_assets.store.builds import Draft, content_digest
 from diet2vec_assets.store.parquet import write_parquet
 
 Piece = tuple[Path, int, int]  # a spill file, and the start and length of a Parquet table in it
 BYTES_TO_SPILL = 64 << 20  # by Polars' estimate, which is about half of what the rows take
 
 
-@input_asset(
+@loading.input_asset(
     checks={
         "every_file_read": "Every file of the input is a table that diet2vec knows.",
         "ids_differ_beyond_case": "No two user ids differ in letter case alone.",
@@ -58,9 +52,9 @@ def entries(step: Step) -> Report:
         for shard, piece in found:
             pieces[shard].append(piece)
     tallies = [tally for tally, _ in spilled]
-    report, ids = conclude(step, sources, tallies), people(tallies)
+    report, ids = loading.conclude(step, sources, tallies), loading.people(tallies)
     report.files = diary_files(step, sources, tallies)
-    report.checks["ids_differ_beyond_case"] = ids_differ_beyond_case(ids)
+    report.checks["ids_differ_beyond_case"] = loading.ids_differ_beyond_case(ids)
     report.checks["every_file_read"] = every_file_read(step, ids)
     if not report.checks["most_rows_kept"].passed:
         return report
@@ -80,7 +74,7 @@ def _spill(step: Step, numbered: tuple[int, Source]) -> tuple[Tally, list[tuple[
     tally, path = Tally(), step.scratch / f"{number}.pieces"
     pieces: list[tuple[str, Piece]] = []
     with path.open("wb") as file:
-        for rows in _in_bulk(kept_rows(step, number, source, tally)):
+        for rows in _in_bulk(loading.kept_rows(step, number, source, tally)):
             for shard, part in _split(rows):
                 start, table = file.tell(), io.BytesIO()
                 write_parquet(part, table)

@@ -9,10 +9,10 @@ from diet2vec_assets.hierarchy.foods import PER_CALORIE, FoodEncoder
 from diet2vec_assets.layout import NUTRIENTS
 from diet2vec_assets.settings import FOOD_MODEL_SETTINGS
 from diet2vec_assets.stages import shared, vectors
-from diet2vec_assets.stages.asset import Step, asset
+from diet2vec_assets.stages.asset import Report, Step, asset
 from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.stages.shards import sample
-from diet2vec_assets.store.builds import Build, Report, digest
+from diet2vec_assets.store.builds import Build, digest
 
 FEATURES = ("food_name", *NUTRIENTS)
 

@@ -11,11 +11,11 @@ from diet2vec_assets.hierarchy.foods import PER_CALORIE
 from diet2vec_assets.hierarchy.naming import TOP, unique_names
 from diet2vec_assets.layout import STORED_NUTRIENTS
 from diet2vec_assets.stages import words
-from diet2vec_assets.stages.asset import Step
+from diet2vec_assets.stages.asset import Report, Step
 from diet2vec_assets.stages.centroids import load_vocabulary
 from diet2vec_assets.stages.facts import FoodFacts
 from diet2vec_assets.stages.foods import NUMBER
-from diet2vec_assets.store.builds import Build, Report
+from diet2vec_assets.store.builds import Build
 from diet2vec_assets.threads import in_threads
 
 SERVING = ("serving_g", *STORED_NUTRIENTS)
@@ -43,13 +43,8 @@ def food_words(step: Step) -> Report:
     parts = in_threads(partial(_read_members, step, logged), [*step["foods"].shards["foods"]])
     servings, speakers = zip(*parts, strict=True)
     members = _most_eaten(pl.concat(speakers))
-    figures = (
-        pl.concat(servings)
-        .group_by("_centroid")
-        .agg(
-            pl.len().cast(pl.Int64).alias("size"), pl.col("entries").sum(), pl.col(SERVING).median()
-        )
-    )
+    size, entries = pl.len().cast(pl.Int64).alias("size"), pl.col("entries").sum()
+    figures = pl.concat(servings).group_by("_centroid").agg(size, entries, pl.col(SERVING).median())
     top = members.group_by("_centroid").agg(
         top_foods=pl.col("food_name").unique(maintain_order=True).head(TOP)
     )

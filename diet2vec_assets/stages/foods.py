@@ -7,10 +7,10 @@ from diet2vec_assets.errors import Refusal
 from diet2vec_assets.hierarchy.arrays import Ints
 from diet2vec_assets.layout import NAME_ID_PREFIX, NUTRIENTS, STORED_NUTRIENTS
 from diet2vec_assets.sources.source import SCHEMAS
-from diet2vec_assets.stages.asset import INPUT, Step, asset
+from diet2vec_assets.stages.asset import INPUT, Check, Report, Step, asset
 from diet2vec_assets.stages.facts import FoodFacts
 from diet2vec_assets.stages.named_foods import named_foods
-from diet2vec_assets.store.builds import Check, Report, content_digest, digest
+from diet2vec_assets.store.builds import content_digest, digest
 from diet2vec_assets.threads import in_threads
 
 FOODS_PER_SHARD = 250_000
@@ -48,17 +48,12 @@ def foods(step: Step) -> Report:
 
 def _report(foods: pl.DataFrame) -> Report:
     share = 1 - foods["calories"].null_count() / len(foods)
+    known = {name: round(foods[name].count() / len(foods), 3) for name in NUTRIENTS}
+    message = f"{share:.0%} of foods have calories. The rest go by name alone."
     return Report(
         figures={"rows": len(foods), "listed": int(foods["listed"].sum()), "with_calories": share},
-        preview=[
-            {"nutrient": name, "share known": round(1 - foods[name].null_count() / len(foods), 3)}
-            for name in NUTRIENTS
-        ],
-        checks={
-            "most_have_nutrients": Check(
-                share > 0.5, f"{share:.0%} of foods have calories. The rest go by name alone."
-            )
-        },
+        preview=[{"nutrient": name, "share known": known[name]} for name in NUTRIENTS],
+        checks={"most_have_nutrients": Check(share > 0.5, message)},
     )
 
 

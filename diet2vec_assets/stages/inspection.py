@@ -16,7 +16,7 @@ from diet2vec_assets.sources.audit import FLAGGED, REPAIRED, ROUTINE, SET_ASIDE,
 from diet2vec_assets.sources.frames import Tables, as_files
 from diet2vec_assets.sources.inventory import take_inventory
 from diet2vec_assets.sources.source import Source
-from diet2vec_assets.stages.asset import INPUT, Context, Step, asset
+from diet2vec_assets.stages.asset import INPUT, Check, Context, Facts, Report, Step, asset
 from diet2vec_assets.stages.census import Census
 from diet2vec_assets.stages.diary_files import diary_files
 from diet2vec_assets.stages.eaten import FoodLookup
@@ -27,7 +27,7 @@ from diet2vec_assets.stages.repeats import with_repeats
 from diet2vec_assets.stages.runner import run_asset, run_assets
 from diet2vec_assets.stages.side_tables import food_tables, weights
 from diet2vec_assets.stages.users import users
-from diet2vec_assets.store.builds import Build, Check, Facts, Report
+from diet2vec_assets.store.builds import Build, Builds
 from diet2vec_assets.store.forgotten import Forgotten
 from diet2vec_assets.store.home import Home, HomePath
 
@@ -58,7 +58,7 @@ def inspect(
     settings: Settings,
     forgotten: Forgotten | None = None,
     skip: Collection[Path] = (),
-    published: Mapping[str, Build] | None = None,
+    published: Builds | None = None,
 ) -> dict[str, Any]:
     """Totals and the audit. `problems` lists what would stop a run of the `published` home."""
     inventory = take_inventory(paths, settings, skip)
@@ -130,12 +130,12 @@ def _food_totals(tables: Build) -> dict[str, float | None]:
     return tables.scan("_listed").select(known).collect().row(0, named=True)
 
 
-def _reasons(loads: Mapping[str, Build], action: str) -> dict[str, int]:
+def _reasons(loads: Builds, action: str) -> dict[str, int]:
     counts = (Counter(InputFacts.of(load).reasons[action]) for load in loads.values())
     return dict(sum(counts, Counter[str]()).most_common())
 
 
-def _examples(loads: Mapping[str, Build]) -> list[dict[str, Any]]:
+def _examples(loads: Builds) -> list[dict[str, Any]]:
     """The first rows for each reason, with the faults first."""
     among_first = pl.int_range(pl.len()).over("action", "reason") < EXAMPLES_OF_A_REASON
     shards = (path for load in loads.values() for path in load.paths("audit"))
@@ -146,7 +146,7 @@ def _examples(loads: Mapping[str, Build]) -> list[dict[str, Any]]:
 
 
 def _problems(
-    loads: Mapping[str, Build], census: Mapping[str, Any], has_diary: bool, has_foods: bool
+    loads: Builds, census: Mapping[str, Any], has_diary: bool, has_foods: bool
 ) -> list[str]:
     stopping = ("files_are_whole", "most_rows_kept")
     checks = (c for load in loads.values() for n, c in load.report.checks.items() if n in stopping)

@@ -7,14 +7,21 @@ from functools import partial
 import polars as pl
 
 from diet2vec_assets.settings import READER_SETTINGS
-from diet2vec_assets.sources.audit import AUDIT_SCHEMA, FLAGGED, REPAIRED, SET_ASIDE, Tally
+from diet2vec_assets.sources.audit import (
+    AUDIT_SCHEMA,
+    FLAGGED,
+    REPAIRED,
+    SET_ASIDE,
+    Tally,
+    audit_of,
+)
 from diet2vec_assets.sources.reader import read
 from diet2vec_assets.sources.sheet import LINE
 from diet2vec_assets.sources.source import Source
-from diet2vec_assets.stages.asset import INPUT, Step, asset
+from diet2vec_assets.stages.asset import INPUT, Check, Report, Step, asset
 from diet2vec_assets.stages.facts import InputFacts
 from diet2vec_assets.stages.repeats import note_days
-from diet2vec_assets.store.builds import Check, Report, digest, merged_key_types
+from diet2vec_assets.store.builds import digest, merged_key_types
 
 SOURCE = "\0source"
 
@@ -56,13 +63,9 @@ def conclude(step: Step, sources: Sequence[Source], tallies: Sequence[Tally]) ->
     kept = sum(tally.kept for tally in tallies)
     set_aside = sum(reasons[SET_ASIDE].values())
     forgotten = sum(tally.forgotten for tally in tallies)
-    step.draft.set_facts(
-        InputFacts(
-            formats=sorted({source.format for source in sources}),
-            integer_keys=merged_key_types(source.integer_keys() for source in sources),
-            reasons=reasons,
-        )
-    )
+    formats = sorted({source.format for source in sources})
+    integer_keys = merged_key_types(source.integer_keys() for source in sources)
+    step.draft.set_facts(InputFacts(formats=formats, integer_keys=integer_keys, reasons=reasons))
     return Report(
         figures={
             "rows": kept,
@@ -91,11 +94,8 @@ def ids_differ_beyond_case(ids: pl.Series) -> Check:
     alike = int(ids.str.to_lowercase().is_duplicated().sum())
     if not alike:
         return Check(True, "No two user ids differ in letter case alone.")
-    return Check(
-        False,
-        f"{alike:,} user ids differ from another only in letter case. Each is taken for a person "
-        "of their own.",
-    )
+    message = f"{alike:,} user ids differ from another only in letter case."
+    return Check(False, f"{message} Each is taken for a person of their own.")
 
 
 def _most_rows_kept(sources: Sequence[Source], tallies: Sequence[Tally]) -> Check:
@@ -134,15 +134,9 @@ def audit_rows(
     source, lines = sources[number], rows[LINE]
     wanted = pl.col(LINE).cast(pl.Int64).is_in(lines.implode())
     raw = pl.concat((batch.filter(wanted) for batch in source.sheet.batches()), how="diagonal")
-    raw = raw.unique(LINE)
-    audit = rows.select(
-        table=pl.lit(source.table),
-        action=pl.lit(action),
-        reason=pl.lit(reason),
-        file=pl.lit(source.sheet.name),
-        line=LINE,
-        text=lines.replace_strict(raw[LINE], source.sheet.original_text(raw)),
-        _user_id="user_id" if "user_id" in rows else None,
-    ).cast(pl.Schema(AUDIT_SCHEMA))
+    raw = raw.unique(LINE).cast({LINE: pl.Int64})
+    raw = rows.select(LINE).join(raw, on=LINE, maintain_order="left")
+    ids = rows.get_column("user_id", default=None)
+    audit = audit_of(raw, ids, source.table, source.sheet, action, reason)
     step.draft.write("audit", audit, f"{number:06}-{digest(reason)}")
     tallies[number].count(-len(audit) if action == SET_ASIDE else 0, audit)

@@ -11,16 +11,12 @@ from diet2vec_assets.hierarchy.meals import MealEncoder
 from diet2vec_assets.layout import MEAL_KEY
 from diet2vec_assets.settings import MEAL_MODEL_SETTINGS
 from diet2vec_assets.stages import shared, vectors
-from diet2vec_assets.stages.asset import Step, asset
+from diet2vec_assets.stages.asset import Report, Step, asset
 from diet2vec_assets.stages.centroids import load_vocabulary
 from diet2vec_assets.stages.facts import WordFacts
 from diet2vec_assets.stages.foods import NUMBER
 from diet2vec_assets.stages.shards import sample
-from diet2vec_assets.store.builds import Build, Report, digest
-
-
-def load_encoder(build: Build) -> MealEncoder:
-    return MealEncoder(**build.model())
+from diet2vec_assets.store.builds import Build, digest
 
 
 def centroid_of_food(food_words: Build) -> Ints:
@@ -76,7 +72,7 @@ def _encode_shard(step: Step, shard: str) -> None:
         return
     rows = meals.read("meals", shard, [*MEAL_KEY, "calories", "_foods"])
     sets = food_word_sets(rows["_foods"], step["food_words"])
-    encoded = shared.once(load_encoder, encoder).encode(sets)
+    encoded = MealEncoder(**encoder.model()).encode(sets)
     vectors.write(step, rows.select(MEAL_KEY), encoded, shard, made_from)
     # Each person's weighted sum, so that diets need not read every vector again.
     people = rows["user_id"].rle().struct.unnest()

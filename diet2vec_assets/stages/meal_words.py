@@ -7,11 +7,10 @@ from diet2vec_assets.hierarchy.arrays import NO_WORD, Sparse, membership
 from diet2vec_assets.hierarchy.naming import meal_name_choices, top_members, unique_names
 from diet2vec_assets.layout import SLOTS, STORED_NUTRIENTS
 from diet2vec_assets.stages import words
-from diet2vec_assets.stages.asset import Step
+from diet2vec_assets.stages.asset import Report, Step
 from diet2vec_assets.stages.centroids import load_vocabulary
 from diet2vec_assets.stages.meal_vectors import food_word_sets
 from diet2vec_assets.stages.meals import is_complete
-from diet2vec_assets.store.builds import Report
 from diet2vec_assets.threads import in_threads
 
 

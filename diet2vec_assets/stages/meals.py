@@ -17,11 +17,11 @@ from diet2vec_assets.hierarchy.arrays import (
 from diet2vec_assets.hierarchy.slots import slots
 from diet2vec_assets.layout import DAY_KEY, MEAL_KEY, RATIOS, STORED_NUTRIENTS
 from diet2vec_assets.stages import shared
-from diet2vec_assets.stages.asset import INPUT, Step, asset
+from diet2vec_assets.stages.asset import INPUT, Check, Report, Step, asset
 from diet2vec_assets.stages.eaten import NO_FOOD, FoodLookup, with_amounts
 from diet2vec_assets.stages.facts import FoodFacts
 from diet2vec_assets.stages.foods import NUMBER
-from diet2vec_assets.store.builds import Build, Check, KeyFacts, Report, digest
+from diet2vec_assets.store.builds import Build, KeyFacts, digest
 
 PLAUSIBLE_KCAL = (500, 5000)
 # A day's RATIOS columns first hold its kcal from each source, which these turn into shares.

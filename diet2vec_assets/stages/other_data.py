@@ -3,8 +3,6 @@
 Ids cannot tell, since two surveys may both number their people and foods from 1.
 """
 
-from collections.abc import Mapping
-
 import polars as pl
 
 from diet2vec_assets.hierarchy.succession import are_the_same_people
@@ -12,13 +10,13 @@ from diet2vec_assets.layout import MACROS
 from diet2vec_assets.sources.text import tidy_ids
 from diet2vec_assets.stages.facts import FoodFacts
 from diet2vec_assets.stages.shards import bucket_of
-from diet2vec_assets.store.builds import Build
+from diet2vec_assets.store.builds import Build, Builds
 
 ENTRIES_COMPARED = 1_000_000  # of a longer diary, one bucket of people is enough
 CONTENT = ("calories", *MACROS)
 
 
-def is_other_data(before: Mapping[str, Build], now: Mapping[str, Build]) -> bool:
+def is_other_data(before: Builds, now: Builds) -> bool:
     """By what the people with the same ids eat or, if there are none, by the foods."""
     if "foods" not in before or not before["foods"].is_whole():
         return False
@@ -36,7 +34,7 @@ def is_other_data(before: Mapping[str, Build], now: Mapping[str, Build]) -> bool
     return old_names.is_in(new_names.implode()).sum() < min(len(old_names), len(new_names)) / 2
 
 
-def _has_diary(builds: Mapping[str, Build]) -> bool:
+def _has_diary(builds: Builds) -> bool:
     diary = builds.get("entries")
     return diary is not None and not diary.report.skipped and diary.is_whole()
 
@@ -65,12 +63,8 @@ def _habits(diary: Build, foods: pl.DataFrame, one_bucket: bool) -> pl.DataFrame
     shards = [s for s in diary.shards["entries"] if not one_bucket or bucket_of(s) == "0"]
     paths = [diary.path("entries", shard) for shard in shards] or diary.paths("entries")
     logged = pl.scan_parquet(paths, glob=False).group_by("user_id", "food_id").len("times")
-    return (
-        _with_tidy_ids(logged.collect(engine="streaming"))
-        .join(foods, on="food_id")
-        .group_by("user_id", "food")
-        .agg(pl.col("times").sum())
-    )
+    habits = _with_tidy_ids(logged.collect(engine="streaming")).join(foods, on="food_id")
+    return habits.group_by("user_id", "food").agg(pl.col("times").sum())
 
 
 def _with_tidy_ids(rows: pl.DataFrame) -> pl.DataFrame:

@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -11,8 +11,8 @@ from pathlib import Path
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.memory import MEGABYTES_FOR_A_STAGE, require_memory
 from diet2vec_assets.stages import shared
-from diet2vec_assets.stages.asset import INPUT, Asset, Context, Step
-from diet2vec_assets.store.builds import Build, Draft, MadeWith, Report, digest
+from diet2vec_assets.stages.asset import INPUT, Asset, Context, Report, Step
+from diet2vec_assets.store.builds import Build, Builds, Draft, digest
 from diet2vec_assets.store.home import FORMAT
 from diet2vec_assets.threads import single_threaded_libraries
 
@@ -26,7 +26,7 @@ class FailedCheck(Refusal):
 def run_asset(
     asset: Asset,
     context: Context,
-    builds: Mapping[str, Build],
+    builds: Builds,
     folder: Path,
     previous: Build | None = None,
     *,
@@ -36,7 +36,7 @@ def run_asset(
 
     A relabelled build keeps its version, so nothing below it is built again.
     """
-    draft = Draft(Path(tempfile.mkdtemp(dir=folder)), previous)
+    draft = Draft.under(folder, previous)
     skipped = [builds[name].report.skipped for name in asset.inputs if builds[name].report.skipped]
     if skipped:
         return seal(asset.name, draft, Report(skipped=skipped[0]))
@@ -46,7 +46,8 @@ def run_asset(
     try:
         if only_relabel and asset.relabel and previous:
             draft.reuse_all()
-            return replace(seal(asset.name, draft, asset.relabel(step)), version=previous.version)
+            report = asset.relabel(step, previous)
+            return replace(seal(asset.name, draft, report), version=previous.version)
         report = _call(asset, step)
     finally:
         shared.release()
@@ -74,22 +75,12 @@ def _call(asset: Asset, step: Step) -> Report:
 def seal(asset: str, draft: Draft, report: Report) -> Build:
     """A finished draft as a build. The home adds what it was made with, and from."""
     shards = draft.sorted_shards()
-    return Build(
-        folder=draft.folder,
-        asset=asset,
-        version=digest(shards, draft.stored_facts, report.skipped),
-        made_with=MadeWith(),
-        inputs={},
-        shards=shards,
-        stored_facts=draft.stored_facts,
-        report=report,
-        built_at=datetime.now(UTC).isoformat(),
-        format=FORMAT,
-    )
+    version, now = digest(shards, draft.stored_facts, report.skipped), datetime.now(UTC).isoformat()
+    return Build(draft.folder, asset, version, shards, draft.stored_facts, report, now, FORMAT)
 
 
 def run_assets(
-    assets: Iterable[Asset], context: Context, given: Mapping[str, Build], folder: Path
+    assets: Iterable[Asset], context: Context, given: Builds, folder: Path
 ) -> dict[str, Build]:
     """Build these assets in order under `folder`, bar those `given`, such as frozen models.
 

@@ -6,10 +6,9 @@ from diet2vec_assets.layout import STORED_NUTRIENTS
 from diet2vec_assets.sources.audit import REPEATED, SET_ASIDE, Tally
 from diet2vec_assets.sources.sheet import LINE
 from diet2vec_assets.sources.source import SCHEMAS, Source, conform
-from diet2vec_assets.stages.asset import Step
+from diet2vec_assets.stages.asset import Report, Step
 from diet2vec_assets.stages.loading import SOURCE, audit_rows, conclude, input_asset, read_whole
 from diet2vec_assets.stages.repeats import with_repeats
-from diet2vec_assets.store.builds import Report
 
 
 @input_asset()

@@ -8,9 +8,8 @@ from diet2vec_assets.sources.numbers import UNKNOWN, NumberReader
 from diet2vec_assets.sources.sheet import LINE
 from diet2vec_assets.sources.source import Source
 from diet2vec_assets.sources.text import tidy
-from diet2vec_assets.stages.asset import Step
+from diet2vec_assets.stages.asset import Report, Step
 from diet2vec_assets.stages.loading import SOURCE, audit_rows, conclude, input_asset, read_whole
-from diet2vec_assets.store.builds import Report
 
 MEASURES = ("age", "survey_weight", "height_cm", "bmi")
 NUMBER = r"^[-+\u2212]?[.,]?\d[\d.,\s'\u2019]*([eE][-+]?\d+)?$"

@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from diet2vec_assets.hierarchy.arrays import Floats, to_columns
-from diet2vec_assets.stages.asset import Step, asset
-from diet2vec_assets.store.builds import VECTOR, Check, Report
+from diet2vec_assets.stages.asset import Check, Report, Step, asset
+from diet2vec_assets.store.builds import VECTOR
 
 ALL_UNKNOWN = -1
 DIMENSIONS = pl.selectors.starts_with(VECTOR)
@@ -47,14 +47,9 @@ def write(step: Step, keys: pl.DataFrame, vectors: Floats, shard: str, made_from
     some = gaps[:, :63] @ (1 << np.arange(min(vectors.shape[1], 63)))
     masks[gappy] = np.where(gaps.all(axis=1), ALL_UNKNOWN, some)
     vectors[gappy] = np.where(gaps, 0, vectors[gappy])
-    step.draft.write(
-        step.name,
-        keys.with_columns(unknown=masks).hstack(columns(vectors)),
-        shard,
-        made_from,
-        empty=int((masks == ALL_UNKNOWN).sum()),
-        infinite=int(np.isinf(vectors[gappy]).sum()),
-    )
+    rows = keys.with_columns(unknown=masks).hstack(columns(vectors))
+    empty, infinite = int((masks == ALL_UNKNOWN).sum()), int(np.isinf(vectors[gappy]).sum())
+    step.draft.write(step.name, rows, shard, made_from, empty=empty, infinite=infinite)
 
 
 def conclude(step: Step, items: str) -> Report:

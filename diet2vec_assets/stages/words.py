@@ -9,12 +9,12 @@ import numpy as np
 import polars as pl
 
 from diet2vec_assets.hierarchy.arrays import NO_WORD
-from diet2vec_assets.hierarchy.sizes import ITEMS
+from diet2vec_assets.hierarchy.vocabulary import ITEMS
 from diet2vec_assets.stages import aligned, shared, vectors
-from diet2vec_assets.stages.asset import Asset, Step, asset
+from diet2vec_assets.stages.asset import Asset, Check, Report, Step, asset
 from diet2vec_assets.stages.centroids import FAR_QUANTILE, load_vocabulary, variance_explained
 from diet2vec_assets.stages.facts import AtTraining, CentroidFacts, WordFacts
-from diet2vec_assets.store.builds import Build, Check, Report, digest
+from diet2vec_assets.store.builds import Build, digest
 
 DRIFT_SHARE = 0.2
 ITEMS_TO_JUDGE_DRIFT = 20
@@ -63,15 +63,10 @@ def _assign_shard(step: Step, shard: str) -> None:
     words = rows.drop("unknown", vectors.DIMENSIONS).with_columns(
         vocabulary.words(index), _centroid=pl.Series(index, dtype=pl.Int32)
     )
-    step.draft.write(
-        step.name,
-        words,
-        shard,
-        made_from,
-        worded=int((index != NO_WORD).sum()),
-        far=int((distances > CentroidFacts.of(centroids).far).sum()),
-        scatter=round(float(np.nansum(distances, dtype=np.float64)), 2),
-    )
+    worded = int((index != NO_WORD).sum())
+    far = int((distances > CentroidFacts.of(centroids).far).sum())
+    scatter = round(float(np.nansum(distances, dtype=np.float64)), 2)
+    step.draft.write(step.name, words, shard, made_from, worded=worded, far=far, scatter=scatter)
 
 
 def with_centroids(step: Step, items: str, shard: str, columns: Sequence[str]) -> pl.DataFrame:
@@ -97,9 +92,7 @@ def names_of(below: Build, ids: pl.Series) -> tuple[list[list[str]], list[list[s
     return [[short[i] for i in row] for row in ids], [[full[i] for i in row] for row in ids]
 
 
-def _relabel(naming: Naming, step: Step) -> Report:
-    previous = step.draft.previous
-    assert previous is not None
+def _relabel(naming: Naming, step: Step, previous: Build) -> Report:
     profiles = _write(step, naming(step, _profiles(previous)))
     return replace(previous.report, preview=_preview(step, profiles))
 

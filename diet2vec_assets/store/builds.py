@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import shutil
+import tempfile
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
@@ -14,6 +15,7 @@ import numpy as np
 import polars as pl
 from pydantic import BaseModel
 
+from diet2vec_assets.errors import Refusal
 from diet2vec_assets.store import older
 from diet2vec_assets.store.parquet import write_parquet
 
@@ -100,13 +102,13 @@ class Build:
     folder: Path
     asset: str
     version: str  # of the content; downstream builds record it
-    made_with: MadeWith
-    inputs: dict[str, str]  # their versions
     shards: dict[str, dict[str, dict[str, Any]]]  # table -> shard -> digest and counts
     stored_facts: dict[str, Any]  # read them through a class of `Facts`
     report: Report
     built_at: str
     format: int
+    made_with: MadeWith = field(default_factory=MadeWith)
+    inputs: dict[str, str] = field(default_factory=dict)  # their versions
 
     @classmethod
     def load(cls, folder: Path) -> "Build":
@@ -143,8 +145,17 @@ class Build:
         names = self.shards[table] if shards is None else shards
         return older.scan(table, [self.path(table, shard) for shard in names])
 
+    def tables(self) -> dict[str, pl.DataFrame]:
+        return {table: self.scan(table).collect() for table in self.shards}
+
     def total(self, table: str, count: str = "rows") -> Any:
         return sum(record[count] for record in self.shards[table].values())
+
+    def required(self, absence: str = "") -> "Build":
+        """Itself or, if it was skipped, a refusal that says what is absent and why."""
+        if self.report.skipped:
+            raise Refusal(f"{absence} {self.report.skipped}".lstrip())
+        return self
 
     def model(self) -> dict[str, Any]:
         with np.load(self.folder / MODEL, allow_pickle=False) as arrays:
@@ -168,6 +179,10 @@ class Draft:
         self.shards: dict[str, dict[str, dict[str, Any]]] = {}
         self.stored_facts: dict[str, Any] = {}
         self.reused: Counter[str] = Counter()  # rows, by table
+
+    @classmethod
+    def under(cls, parent: Path, previous: Build | None = None) -> "Draft":
+        return cls(Path(tempfile.mkdtemp(dir=parent)), previous)
 
     def path(self, table: str, shard: str = WHOLE) -> Path:
         """Where a shard goes. An earlier try is removed: it may be a link into another build."""

@@ -1,6 +1,5 @@
 """The relations that users query: one view for each table of a set of builds."""
 
-import logging
 import os
 import shutil
 from itertools import count
@@ -9,10 +8,10 @@ from pathlib import Path
 import duckdb
 import polars as pl
 
-from diet2vec_assets.errors import Refusal
+from diet2vec_assets.errors import Refusal, log
 from diet2vec_assets.store import older
 from diet2vec_assets.store.builds import VECTOR, Builds, KeyFacts, merged_key_types
-from diet2vec_assets.store.database import connect, identifier
+from diet2vec_assets.store.database import Connection, connect, identifier
 from diet2vec_assets.store.names import BUILDS, CATALOGUE, CATALOGUE_LOG
 from diet2vec_assets.store.outputs import OWNER_ONLY_FILE
 
@@ -23,8 +22,6 @@ SELECT regexp_matches(sql, '{BUILDS}.*hive_partitioning') FROM duckdb_views() WH
 UNION ALL SELECT false FROM duckdb_tables()
 UNION ALL SELECT false FROM duckdb_functions() WHERE NOT internal
 """
-
-log = logging.getLogger("diet2vec")
 
 
 def integer_keys(builds: Builds) -> list[str]:
@@ -37,7 +34,7 @@ def with_input_keys(rows: pl.DataFrame, builds: Builds) -> pl.DataFrame:
     return rows.cast({key: pl.Int64 for key in integer_keys(builds) if key in rows})
 
 
-def create_views(connection: duckdb.DuckDBPyConnection, builds: Builds) -> None:
+def create_views(connection: Connection, builds: Builds) -> None:
     integers = integer_keys(builds)
     unused = {key for build in builds.values() for key in KeyFacts.of(build).unused_keys}
     files: dict[str, list[Path]] = {}

@@ -4,9 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-import duckdb
-
-from diet2vec_assets.store.database import identifier
+from diet2vec_assets.store.database import Connection, identifier
 
 LIST_SEPARATOR = " | "
 
@@ -22,11 +20,11 @@ class Column(NamedTuple):
         return self.source.endswith("_id")
 
 
-def table_names(connection: duckdb.DuckDBPyConnection) -> list[str]:
+def table_names(connection: Connection) -> list[str]:
     return [table for (table,) in connection.execute("SHOW TABLES").fetchall()]
 
 
-def columns_of(connection: duckdb.DuckDBPyConnection, table: str) -> list[Column]:
+def columns_of(connection: Connection, table: str) -> list[Column]:
     described = connection.execute(f"DESCRIBE {identifier(table)}").fetchall()
     return [Column(name, identifier(name), dtype, name) for name, dtype, *_ in described]
 

@@ -9,6 +9,8 @@ import polars as pl
 
 from diet2vec_assets.errors import Refusal
 
+Connection = duckdb.DuckDBPyConnection
+
 MEMORY_LIMIT = "1500MB"
 
 
@@ -18,23 +20,18 @@ def check_path(path: Path) -> None:
         raise Refusal("DuckDB cannot write a database under a path with a ?. Rename the folder.")
 
 
-def connect(spill: Path, file: Path | None = None) -> duckdb.DuckDBPyConnection:
+def connect(spill: Path, file: Path | None = None) -> Connection:
     """A connection that stays under the memory limit, spills to `spill` and downloads nothing."""
     if file:
         check_path(file)
-    connection = duckdb.connect(
-        str(file or ":memory:"),
-        config={
-            "memory_limit": MEMORY_LIMIT,
-            "temp_directory": str(spill),
-            "autoinstall_known_extensions": False,
-        },
-    )
+    config: dict[str, Any] = {"memory_limit": MEMORY_LIMIT, "temp_directory": str(spill)}
+    config["autoinstall_known_extensions"] = False
+    connection = duckdb.connect(str(file or ":memory:"), config=config)
     connection.execute("SET enable_progress_bar = false")
     return connection
 
 
-def query(connection: duckdb.DuckDBPyConnection, sql: str, parameters: Any = None) -> pl.DataFrame:
+def query(connection: Connection, sql: str, parameters: Any = None) -> pl.DataFrame:
     return pl.DataFrame(connection.sql(sql, params=parameters).to_arrow_table())
 
 

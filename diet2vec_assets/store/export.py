@@ -1,17 +1,16 @@
 """Copy the published tables out of a home."""
 
-import logging
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
-import duckdb
 import polars as pl
 
-from diet2vec_assets.errors import Refusal
+from diet2vec_assets.errors import check_choice, log
 from diet2vec_assets.store import codebook, outputs, stata, word2vec
 from diet2vec_assets.store.builds import digest
 from diet2vec_assets.store.columns import Column, columns_of, flattened, select, table_names
-from diet2vec_assets.store.database import check_path, identifier, literal
+from diet2vec_assets.store.database import Connection, check_path, connect, identifier, literal
 from diet2vec_assets.store.home import Home, HomePath
 from diet2vec_assets.store.names import CATALOGUE
 
@@ -24,8 +23,6 @@ PLAIN_NUMBER = "[-+][0-9.]+"
 # With no bracket, quote or operator to follow, a spreadsheet has nothing to call.
 HARMLESS_ID = r"[-+@][\w.@-]*"
 
-log = logging.getLogger("diet2vec")
-
 
 def export(
     folder: outputs.PathLike,
@@ -36,17 +33,13 @@ def export(
 ) -> list[Path]:
     """Write one file a table, or one standalone database. No file is left half written."""
     store, folder = Home(home), Path(folder)
-    if file_format not in FORMATS:
-        raise Refusal(f"There is no format {file_format!r}. Choose from: {', '.join(FORMATS)}.")
+    check_choice("format", file_format, FORMATS)
     if file_format == "duckdb":
         check_path(folder)
     builds = store.published()
     with store.connect(builds) as connection:
-        tables = [
-            table
-            for table in table_names(connection)
-            if table not in RAW_TABLES and (vectors or not table.endswith("_vectors"))
-        ]
+        tables = [table for table in table_names(connection) if table not in RAW_TABLES]
+        tables = [table for table in tables if vectors or not table.endswith("_vectors")]
         names = [CATALOGUE] if file_format == "duckdb" else [f"{t}.{file_format}" for t in tables]
         outputs.check_folder(folder, outputs.EXPORT, [*names, f"{CODEBOOK}.csv"], store.inputs())
 
@@ -60,8 +53,16 @@ def export(
         return outputs.write_folder(folder, outputs.EXPORT, fill, origin, endings)
 
 
+def write_frames(frames: Mapping[str, pl.DataFrame], file_format: str, folder: Path) -> None:
+    """One file a frame, as an export would have it."""
+    with connect(folder) as connection:
+        for table, rows in frames.items():
+            connection.register(table, rows)
+            WRITERS[file_format](connection, table, folder / f"{table}.{file_format}")
+
+
 def _write_tables(
-    connection: duckdb.DuckDBPyConnection, tables: list[str], folder: Path, file_format: str
+    connection: Connection, tables: list[str], folder: Path, file_format: str
 ) -> None:
     if file_format == "duckdb":
         entries = codebook.describe({table: columns_of(connection, table) for table in tables})
@@ -74,14 +75,12 @@ def _write_tables(
     _csv(connection, CODEBOOK, folder / f"{CODEBOOK}.csv")
 
 
-def _parquet(connection: duckdb.DuckDBPyConnection, table: str, file: Path) -> list[Column]:
+def _parquet(connection: Connection, table: str, file: Path) -> list[Column]:
     connection.execute(f"COPY {identifier(table)} TO {literal(file)} (FORMAT parquet)")
     return columns_of(connection, table)
 
 
-def _database(
-    connection: duckdb.DuckDBPyConnection, tables: list[str], entries: pl.DataFrame, file: Path
-) -> None:
+def _database(connection: Connection, tables: list[str], entries: pl.DataFrame, file: Path) -> None:
     """Tables, not views, with the codebook's entries as their comments."""
     connection.execute(f"ATTACH {literal(file)} AS exported")
     for table in map(identifier, tables):
@@ -102,7 +101,7 @@ def inert(text: str, harmless: str = PLAIN_NUMBER) -> str:
     )
 
 
-def _csv(connection: duckdb.DuckDBPyConnection, table: str, file: Path) -> list[Column]:
+def _csv(connection: Connection, table: str, file: Path) -> list[Column]:
     columns = flattened(columns_of(connection, table))
     safe = [_for_spreadsheet(column) for column in columns]
     connection.execute(f"COPY ({select(safe, table)}) TO {literal(file)} (FORMAT csv)")

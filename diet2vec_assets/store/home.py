@@ -12,15 +12,14 @@ from pathlib import Path
 from typing import Any, TypeAlias
 from urllib.parse import unquote
 
-import duckdb
 from filelock import FileLock, Timeout
 
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.settings import Settings
 from diet2vec_assets.store import names
-from diet2vec_assets.store.builds import MANIFEST, Build, digest
+from diet2vec_assets.store.builds import MANIFEST, Build, Builds, digest
 from diet2vec_assets.store.catalogue import create_views, has_users_work, replace_catalogue
-from diet2vec_assets.store.database import connect
+from diet2vec_assets.store.database import Connection, connect
 from diet2vec_assets.store.forgotten import Forgotten
 from diet2vec_assets.store.outputs import OWNER_ONLY_FILE, OWNER_ONLY_FOLDER
 
@@ -120,11 +119,7 @@ class Home:
 
     def load(self, folders: Mapping[str, str]) -> dict[str, Build]:
         found = {asset: self.builds_folder / name for asset, name in folders.items()}
-        return {
-            asset: Build.load(folder)
-            for asset, folder in found.items()
-            if (folder / MANIFEST).exists()
-        }
+        return {asset: Build.load(at) for asset, at in found.items() if (at / MANIFEST).exists()}
 
     def attached(self, name: str) -> set[str]:
         """The hashes of the files with this name in the stored builds."""
@@ -244,9 +239,7 @@ class Home:
         return builds
 
     @contextmanager
-    def connect(
-        self, builds: Mapping[str, Build] | None = None
-    ) -> Iterator[duckdb.DuckDBPyConnection]:
+    def connect(self, builds: Builds | None = None) -> Iterator[Connection]:
         """The published views, without opening the catalogue file."""
         builds = builds or self.published()
         with tempfile.TemporaryDirectory() as spill, connect(Path(spill)) as connection:

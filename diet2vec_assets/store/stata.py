@@ -6,13 +6,12 @@ from collections.abc import Iterator, Mapping
 from itertools import chain, count
 from pathlib import Path
 
-import duckdb
 import polars as pl
 
 from diet2vec_assets.layout import LEVELS
 from diet2vec_assets.store import codebook
 from diet2vec_assets.store.columns import Column, columns_of, flattened, select, table_names
-from diet2vec_assets.store.database import identifier
+from diet2vec_assets.store.database import Connection, identifier
 
 MOST_CELLS = 20_000_000
 STATA_RELEASE = 14  # writes format 118. The default, 119, opens only in Stata/MP
@@ -22,7 +21,7 @@ RESERVED = r"byte|double|float|if|in|int|long|str\d+|strL|using|with|\d.*|_.*|"
 
 
 def write(
-    connection: duckdb.DuckDBPyConnection, table: str, file: Path, most_cells: int = sys.maxsize
+    connection: Connection, table: str, file: Path, most_cells: int = sys.maxsize
 ) -> list[Column]:
     import pyreadstat
 
@@ -42,13 +41,13 @@ def write(
     return columns
 
 
-def write_in_parts(connection: duckdb.DuckDBPyConnection, table: str, file: Path) -> list[Column]:
+def write_in_parts(connection: Connection, table: str, file: Path) -> list[Column]:
     """The writer holds a whole file in memory, so a long table becomes `NAME_part001` and on."""
     return write(connection, table, file, MOST_CELLS)
 
 
 def _parts(
-    connection: duckdb.DuckDBPyConnection, table: str, columns: list[Column], most_rows: int
+    connection: Connection, table: str, columns: list[Column], most_rows: int
 ) -> Iterator[tuple[str, pl.DataFrame]]:
     [(rows,)] = connection.execute(f"SELECT count(*) FROM {identifier(table)}").fetchall()
     result = connection.sql(select(columns, table))
@@ -64,7 +63,7 @@ def _parts(
         held = held[most_rows:]
 
 
-def _storable(connection: duckdb.DuckDBPyConnection, table: str, column: Column) -> Column:
+def _storable(connection: Connection, table: str, column: Column) -> Column:
     if column.type in ("FLOAT", "DOUBLE"):
         return column._replace(sql=f"CASE WHEN isfinite({column.sql}) THEN {column.sql} END")
     if column.type == "VARCHAR":  # the writer fails on a null among strings of over 2,044 bytes
@@ -92,7 +91,7 @@ def _legally_named(columns: list[Column]) -> list[Column]:
     return list(renamed.values())
 
 
-def _word_names(connection: duckdb.DuckDBPyConnection) -> dict[str, dict[int, str]]:
+def _word_names(connection: Connection) -> dict[str, dict[int, str]]:
     tables = table_names(connection)
     return {
         level: {

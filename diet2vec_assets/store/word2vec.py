@@ -2,13 +2,12 @@
 
 from pathlib import Path
 
-import duckdb
 import polars as pl
 
 from diet2vec_assets.layout import KEYS, LEVELS
 from diet2vec_assets.store.builds import Builds
 from diet2vec_assets.store.columns import columns_of
-from diet2vec_assets.store.database import identifier
+from diet2vec_assets.store.database import Connection, identifier
 
 SUFFIX = ".word2vec.txt"
 BATCH_ROWS = 100_000
@@ -16,7 +15,7 @@ BATCH_ROWS = 100_000
 ESCAPES = {"%": "%25", " ": "%20", "\t": "%09", "\n": "%0A", "\r": "%0D"}
 
 
-def write(connection: duckdb.DuckDBPyConnection, builds: Builds, folder: Path) -> None:
+def write(connection: Connection, builds: Builds, folder: Path) -> None:
     for level in LEVELS:
         table = f"{level}_vectors"
         if table not in builds or builds[table].report.skipped:
@@ -36,7 +35,7 @@ def write(connection: duckdb.DuckDBPyConnection, builds: Builds, folder: Path) -
             _write(connection, rows, int(size), folder / f"{level}_words{SUFFIX}")
 
 
-def _write(connection: duckdb.DuckDBPyConnection, rows: str, size: int, path: Path) -> None:
+def _write(connection: Connection, rows: str, size: int, path: Path) -> None:
     [(count,)] = connection.execute(f"SELECT count(*) FROM ({rows})").fetchall()
     with path.open("wb") as file:
         file.write(f"{count} {size}\n".encode())

@@ -10,13 +10,14 @@ from diet2vec_assets.advice import Advisor, indexing
 from diet2vec_assets.advice.goals import GOALS
 from diet2vec_assets.api import GRAPH
 from diet2vec_assets.diary import lookup
+from diet2vec_assets.diary.meals import People
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.foods.nutrient_score import nutrient_score
 from diet2vec_assets.healthiness.perception import starter_ratings
 from diet2vec_assets.healthiness.vectors.words import vocabulary_of
 from diet2vec_assets.layout import NUTRIENTS
 from diet2vec_assets.pipeline.session import open_session
-from diet2vec_assets.report.usual_meals import usual_meals
+from diet2vec_assets.report.person import usual_meals
 from diet2vec_assets.sources.demo.menu import read_catalogue
 from diet2vec_assets.store.home import Home
 
@@ -176,7 +177,9 @@ def test_a_persons_page_and_their_advice_cover_the_same_four_months(advisor, dem
         ).pl()
     recent = meals.filter("is_recent")
     assert len(recent) < len(meals)
-    for word, times in usual_meals(Home(demo_home).published(), user)["word", "times"].rows():
+    for word, times in usual_meals(People(Home(demo_home).published()).recent(user))[
+        "word", "times"
+    ].rows():
         assert times == len(recent.filter(word=word))
     dinners = len(recent.filter(slot="dinner"))
     assert f"of your {dinners} recent dinners" in advisor.recommend(user, "dinner")["reason"][0]

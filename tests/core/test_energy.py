@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from diet2vec_assets.diary.diets import diets_with_words
+from diet2vec_assets.diary.people import diets_with_words
 from diet2vec_assets.foods import energy
 from diet2vec_assets.foods.contents import has_alcohol
 from diet2vec_assets.layout import RATIOS

@@ -11,9 +11,9 @@ from diet2vec_assets.hierarchy.bags import word_sets
 from diet2vec_assets.hierarchy.consensus import steady_centroids
 from diet2vec_assets.hierarchy.diets import soft_memberships
 from diet2vec_assets.hierarchy.foods import FoodEncoder, block_weights, per_calorie
-from diet2vec_assets.hierarchy.sizes import word_count
 from diet2vec_assets.hierarchy.slots import slots
 from diet2vec_assets.hierarchy.succession import succeed
+from diet2vec_assets.hierarchy.vocabulary import word_count
 from diet2vec_assets.layout import NUTRIENTS
 from diet2vec_assets.sources.demo import simulate
 

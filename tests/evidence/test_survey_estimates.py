@@ -4,7 +4,7 @@ import pytest
 from scipy import special, stats
 
 from diet2vec_assets.evidence.survey import Survey
-from diet2vec_assets.evidence.traits import traits_of
+from diet2vec_assets.evidence.users import traits_of
 
 
 def sample(seed=0, people=240):

@@ -4,8 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from diet2vec_assets.errors import Refusal
-from diet2vec_assets.healthiness.rating_scale import is_off_scale
-from diet2vec_assets.healthiness.ratings import prepare
+from diet2vec_assets.healthiness.ratings import is_off_scale, prepare
 from diet2vec_assets.healthiness.ratings_file import read_ratings
 from diet2vec_assets.healthiness.vectors import load_vectors
 from diet2vec_assets.settings import Settings

@@ -7,7 +7,7 @@ from polars.testing import assert_frame_equal
 
 from diet2vec_assets.healthiness import levels
 from diet2vec_assets.healthiness.api import word_healthiness
-from diet2vec_assets.healthiness.halos import find_halos
+from diet2vec_assets.healthiness.levels import find_halos
 from diet2vec_assets.healthiness.perception import starter_ratings
 from diet2vec_assets.layout import LEVELS
 from diet2vec_assets.store.home import Home

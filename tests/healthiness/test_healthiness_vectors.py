@@ -17,7 +17,7 @@ from diet2vec_assets.errors import Refusal
 from diet2vec_assets.healthiness import scorer
 from diet2vec_assets.healthiness.assets import ASSETS
 from diet2vec_assets.healthiness.vectors import load_vectors
-from diet2vec_assets.settings import Settings, healthiness
+from diet2vec_assets.settings import Settings, features
 
 WORDS = {"apple": [2.0, 0, 0], "coffee": [0, 3.0, 0], "Kit_Kat": [0, 0, 4.0]}
 NAMES = ["Apple", "apple, with coffee", "kit kat", "xqzv"]
@@ -113,7 +113,7 @@ def test_a_failed_download_of_an_encoder_says_what_to_do(cli, tmp_path, monkeypa
 
 @pytest.mark.parametrize(
     ("name", "commit"),
-    [(healthiness.ENCODER, healthiness.ENCODER_COMMIT), (f"some/model@{'b' * 40}", "b" * 40)],
+    [(features.ENCODER, features.ENCODER_COMMIT), (f"some/model@{'b' * 40}", "b" * 40)],
 )
 def test_an_encoder_is_read_at_its_commit_though_a_newer_is_cached(
     name, commit, tmp_path, monkeypatch

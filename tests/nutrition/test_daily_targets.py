@@ -41,7 +41,7 @@ def test_open_shares_fill_the_rest(goal, protein):
         ({"calories": float("nan")}, "Energy"),
         ({"calories": 2000, "carbs": 30, "fat": 30, "protein": 30}, "add up to 90%"),
         ({"calories": 2000, "sodium_mg": -1}, "sodium"),
-        ({"calories": 2000, "goal": "bulk"}, "goal must be"),
+        ({"calories": 2000, "goal": "bulk"}, "no goal .bulk"),
     ],
 )
 def test_unsafe_or_unclear_requests_are_refused(request_, words):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from diet2vec_assets.report import bubbles, maps, pages, triangle
+from diet2vec_assets.report import maps, pages, triangle
 
 
 def blobs():
@@ -39,16 +39,16 @@ def test_nearest_words_agree_with_brute_force():
 
 @given(st.lists(st.integers(0, 10_000), min_size=2, max_size=25), st.integers(0, 99))
 def test_no_bubble_hides_another_even_from_one_spot(use, seed):
-    radius = bubbles.radii(np.array(use))
+    radius = maps.radii(np.array(use))
     start = np.random.default_rng(seed).choice([0.3, 0.7], (len(use), 2))
-    places = bubbles.spread(start, radius)
+    places = maps.spread(start, radius)
     apart = cdist(places, places) + np.eye(len(use))
     assert (apart > 0.9 * (radius + radius[:, None])).all()
     assert ((places >= 0) & (places <= 1)).all()
 
 
 def test_a_bubbles_area_shows_its_use():
-    large, small = bubbles.radii(np.array([400, 100]))
+    large, small = maps.radii(np.array([400, 100]))
     assert large / small == pytest.approx(2)
 
 

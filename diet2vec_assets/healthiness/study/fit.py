@@ -56,13 +56,6 @@ def paired_tests(predictions: pl.DataFrame) -> pl.DataFrame:
 
 
 def by_category(predictions: pl.DataFrame) -> pl.DataFrame:
-    return (
-        predictions.drop_nulls("category")
-        .group_by(*MODEL, "category", maintain_order=True)
-        .agg(
-            pl.len().alias("n"),
-            pl.col("perceived", "predicted").mean(),
-            (_error**2).mean().sqrt().alias("rmse"),
-            R2,
-        )
-    )
+    groups = predictions.drop_nulls("category").group_by(*MODEL, "category", maintain_order=True)
+    rmse = (_error**2).mean().sqrt().alias("rmse")
+    return groups.agg(pl.len().alias("n"), pl.col("perceived", "predicted").mean(), rmse, R2)

@@ -1,7 +1,7 @@
 """A small sentence encoder in ONNX, which reads a name as a whole."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Container, Sequence
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -9,19 +9,20 @@ from pathlib import Path
 import numpy as np
 
 from diet2vec_assets.errors import Refusal, needs_extra
-from diet2vec_assets.healthiness.vectors.spelling import (
-    SHORTEST_WORD,
-    corrected,
-    is_compound,
-    is_english,
-)
+from diet2vec_assets.foods.terms import compound_parts, corrections
 from diet2vec_assets.healthiness.vectors.words import FILLERS, is_ordinary, words_of
 from diet2vec_assets.hierarchy.arrays import Floats, unit
-from diet2vec_assets.settings.healthiness import ENCODER, ENCODER_COMMIT
+from diet2vec_assets.settings.features import ENCODER, ENCODER_COMMIT
 
 TOKENIZER, NETWORK = "tokenizer.json", "onnx/model.onnx"
 TOKENS_PER_BATCH = 1024
 WORD_MARKS = "▁Ġ"  # how some tokenizers show that a token starts a word
+
+SHORTEST_WORD = 3
+SHORTEST_PART = 4
+LETTERS_PER_TYPO = 5  # a shorter word is one typo from too many others: hake, cake
+MOST_TYPOS = 2
+KEYBOARD = "qwertyuiop asdfghjkl zxcvbnm"  # dictionaries list "qwerty", but it is typed at random
 
 
 class SentenceEncoder:
@@ -116,3 +117,27 @@ def _fetch(model: str, revision: str, file: str) -> Path:
             f"({type(error).__name__}). Check the name and the connection, or give a model folder "
             "or vector file with `diet2vec healthiness --vectors PATH`."
         ) from None
+
+
+@cache
+def _dictionary() -> Container[str]:
+    with needs_extra("healthiness"):
+        from spellchecker import SpellChecker
+
+    return SpellChecker().word_frequency.dictionary
+
+
+def is_english(word: str) -> bool:
+    """Tells words from gibberish, to which a subword encoder would give a vector too."""
+    return len(word) >= SHORTEST_WORD and word not in KEYBOARD and word in _dictionary()
+
+
+def is_compound(word: str) -> bool:
+    """Such as "fishcakes"."""
+    return bool(compound_parts(word, is_english, SHORTEST_PART))
+
+
+def corrected(word: str, spellings: Sequence[str]) -> str | None:
+    """The spelling that this word is a typo of. Typos rarely touch the first letter."""
+    near = corrections(word, spellings, min(len(word) // LETTERS_PER_TYPO, MOST_TYPOS))
+    return next((found for found in near if found[0] == word[0]), None)

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from diet2vec_assets.sources.demo.sampling import Ints
+from diet2vec_assets.hierarchy.arrays import Ints
 from diet2vec_assets.sources.demo.variants import QUICK_ADD_CALORIES
 
 MEAL = ("person", "day", "slot")

@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
-from diet2vec_assets.sources.demo.menu import SLOTS, Menu
-from diet2vec_assets.sources.demo.sampling import Floats, Ints, draw, expand
-from diet2vec_assets.sources.demo.ways import Ways
+from diet2vec_assets.hierarchy.arrays import Floats, Ints
+from diet2vec_assets.sources.demo.menu import SLOTS, Menu, Ways
+from diet2vec_assets.sources.demo.sampling import draw, expand
 
 CHANCE_SLOT_IS_LOGGED = np.array([0.9, 0.92, 0.9, 0.75])
 

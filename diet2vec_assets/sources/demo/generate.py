@@ -10,10 +10,9 @@ from diet2vec_assets.errors import Refusal
 from diet2vec_assets.layout import NUTRIENTS
 from diet2vec_assets.sources.demo.diary import log
 from diet2vec_assets.sources.demo.eating import eat
-from diet2vec_assets.sources.demo.menu import SLOTS, read_menu
+from diet2vec_assets.sources.demo.menu import SLOTS, read_menu, read_ways
 from diet2vec_assets.sources.demo.people import make_people, make_weights, to_date
 from diet2vec_assets.sources.demo.variants import make_foods
-from diet2vec_assets.sources.demo.ways import read_ways
 from diet2vec_assets.store import outputs
 
 # Tastes are a table of people by options; blocks keep it small in a large demo.

@@ -5,8 +5,8 @@ from datetime import date
 import numpy as np
 import polars as pl
 
+from diet2vec_assets.sources.demo.menu import Ways
 from diet2vec_assets.sources.demo.sampling import expand
-from diet2vec_assets.sources.demo.ways import Ways
 
 FIRST_DATE = date(2025, 1, 1)
 DAYS = 181

@@ -1,11 +1,8 @@
 """Many weighted draws at once, each from its own list of choices."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
-Bools = NDArray[np.bool_]
+from diet2vec_assets.hierarchy.arrays import Floats, Ints
 
 
 def draw(
