@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from filelock import FileLock
-from homes import build_without_dagster
+from homes import build_without_dagster, run_steps
 from hypothesis import HealthCheck, settings
 from threadpoolctl import threadpool_limits
 
@@ -29,6 +29,13 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
+
+SLOWEST_FILES = ("test_ui", "test_dagster", "test_api", "test_safety", "test_forget")
+
+
+def pytest_collection_modifyitems(items):
+    """So that no worker is left with a long file when the others have finished."""
+    items.sort(key=lambda item: item.path.stem not in SLOWEST_FILES)
 
 
 @dataclass
@@ -65,6 +72,13 @@ def cli():
 def build():
     """What `run` does for some assets, without the seconds that Dagster's bookkeeping takes."""
     return build_without_dagster
+
+
+@pytest.fixture
+def without_dagster(monkeypatch):
+    """The same saving for commands and the API, in a test that is about something else."""
+    monkeypatch.setattr("diet2vec_assets.pipeline.launch.open_history", lambda session: None)
+    monkeypatch.setattr("diet2vec_assets.pipeline.launch.run_until_done", run_steps)
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,7 @@
 """Building in a test that is not about Dagster."""
 
+from contextlib import suppress
+
 from diet2vec_assets.api import GRAPH
 from diet2vec_assets.pipeline.changes import Changes
 from diet2vec_assets.pipeline.session import open_session
@@ -15,3 +17,11 @@ def build_without_dagster(home, *names, retrain=False, **settings):
         for name in session.plan(names):
             session.build(name)
     return session
+
+
+def run_steps(session, _instance, wanted):
+    """In place of Dagster's run. The session keeps each failure."""
+    while names := session.plan(wanted):
+        with suppress(Exception):
+            for name in names:
+                session.build(name)

@@ -18,6 +18,8 @@ from diet2vec_assets.errors import Refusal
 from diet2vec_assets.layout import NUTRIENTS
 from diet2vec_assets.store.home import Home
 
+pytestmark = pytest.mark.usefixtures("without_dagster")
+
 TABLES = ("food_words", "meal_words", "diet_words")
 SECRET = "Aunt Zenobia's rice"
 MEALS = {

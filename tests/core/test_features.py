@@ -108,6 +108,7 @@ def test_without_its_vectors_a_new_home_still_gets_its_words_and_atlas(tmp_path)
     assert (home / "atlas.html").exists()
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_a_feature_is_built_again_without_a_forgotten_person(small, build):
     build(small, "support_messages")
     diet2vec.forget("person-003", home=small)

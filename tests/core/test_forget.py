@@ -75,6 +75,7 @@ def test_forget_leaves_no_trace_and_later_loads_do_not_bring_the_person_back(sma
     assert people(small) == (11, 11)
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_forgetting_the_only_person_leaves_nothing(tmp_path, cli):
     (log := tmp_path / "log.csv").write_text(
         "user_id,date,meal,food_name\nana-maria,2024-05-01,lunch,Zebedee's stew\n"
@@ -85,6 +86,7 @@ def test_forgetting_the_only_person_leaves_nothing(tmp_path, cli):
     assert traces(home, "ana-maria") == traces(home, "zebedee") == []
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_forget_reaches_shifted_rows_and_leaves_a_persons_file_loadable(small, cli, build):
     (small / "input" / "own.csv").write_text(
         "date,meal,food_name,user_id\n"
@@ -98,6 +100,7 @@ def test_forget_reaches_shifted_rows_and_leaves_a_persons_file_loadable(small, c
     assert traces(small, "alice-b") == []
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_after_retraining_no_model_or_malformed_row_holds_anything_of_them(small, build):
     folder, header = small / "input", "user_id,date,meal,food_name\n"
     own = "alice-b,2024-05-01,lunch,{} zebedee\n"
@@ -159,6 +162,7 @@ def test_either_spelling_of_a_number_forgets_both(spelling):
     assert forgetting(spelling).remove_from(rows)["user_id"].to_list() == ["04", "4.5", "40"]
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_forget_works_on_tables_stored_before_they_had_alcohol(small):
     for table in ("entries", "_listed"):
         for path in (small / "builds").glob(f"*/{table}/*.parquet"):
@@ -167,6 +171,7 @@ def test_forget_works_on_tables_stored_before_they_had_alcohol(small):
     assert people(small) == (9, 9)
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_a_copy_or_a_deleted_file_does_not_bring_them_back(tmp_path, build):
     for name in ("ann", "bo", "cy"):
         diaries.entries("2024-01", [len(name) + ord(name[0])]).drop("user_id").with_columns(

@@ -83,6 +83,7 @@ def test_its_days_can_be_summarised_again_as_outcomes_do(older, tmp_path):
     assert calories[0].equals(calories[1])
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_forget_rebuilds_it_without_its_files_and_keeps_its_words(older, cli):
     foods, _, diets = diaries.words(older)
     shutil.rmtree(older / "input")

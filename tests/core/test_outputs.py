@@ -14,6 +14,8 @@ from diet2vec_assets.store import outputs
 from diet2vec_assets.store.home import Home
 from diet2vec_assets.store.outputs import EXPORT_MARKER
 
+pytestmark = pytest.mark.usefixtures("without_dagster")
+
 # Each command, with a name that it writes in the folder.
 COMMANDS = {
     "export {out} --format csv": "diet_words.csv",

@@ -2,6 +2,7 @@ import shutil
 
 import diaries
 import polars as pl
+import pytest
 from diaries import query, stored, words
 
 from diet2vec_assets import run, status
@@ -9,6 +10,8 @@ from diet2vec_assets.api import GRAPH
 from diet2vec_assets.stages.assets import HIERARCHY
 from diet2vec_assets.stages.runner import run_assets
 from diet2vec_assets.store.home import Home
+
+pytestmark = pytest.mark.usefixtures("without_dagster")
 
 MODELS = [name for name in GRAPH.hierarchy if GRAPH[name].trained]
 

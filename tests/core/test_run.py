@@ -56,6 +56,7 @@ def test_meals_of_the_same_foods_get_the_same_word(demo_home):
     assert most.item() == 1
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_row_order_and_file_boundaries_change_no_word(demo_home, demo_input, tmp_path, build):
     (folder := tmp_path / "input").mkdir()
     for table in ("entries", "foods"):
@@ -114,6 +115,7 @@ def test_one_entry_by_name_alone_gets_all_three_words(tmp_path, build):
     assert (food, diet, meal[0][-1]) == ([("name:tea", 1)], [("007", 1)], 1)
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_a_food_table_alone_builds_the_food_level(tmp_path, cli):
     folder, home = diaries.write(tmp_path / "input", months=()), tmp_path / "home"
     assert "10 foods in" in cli("run", folder, "--home", home).out

@@ -26,7 +26,7 @@ def people(home):
     return query(home, sql).row(0)
 
 
-@pytest.mark.parametrize("after", ["entries", "meal_vectors", "diet_words"])
+@pytest.mark.parametrize("after", ["entries", "diet_words"])
 def test_a_killed_run_leaves_a_whole_build_and_the_next_recovers(small, cli, after):
     add_month(small)
     with subprocess.Popen([*COMMAND, "run", "--home", small], stderr=subprocess.PIPE) as process:

@@ -9,6 +9,8 @@ from diet2vec_assets.errors import Refusal
 from diet2vec_assets.evidence.api import evidence
 from diet2vec_assets.store.home import Home
 
+pytestmark = pytest.mark.usefixtures("without_dagster")
+
 
 @pytest.fixture(scope="module")
 def found(survey):

@@ -10,6 +10,8 @@ from polars.testing import assert_frame_equal
 from diet2vec_assets.outcomes import api
 from diet2vec_assets.store.home import Home
 
+pytestmark = pytest.mark.usefixtures("without_dagster")
+
 START, CUTOFF_DAY, DAYS, PEOPLE = date(2025, 1, 1), 40, 70, 120
 CUTOFF = START + timedelta(CUTOFF_DAY)
 MENUS = (
