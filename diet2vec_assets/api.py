@@ -1,5 +1,6 @@
 """The functions that change or describe a whole home, and so know every asset."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -16,13 +17,16 @@ from diet2vec_assets.pipeline.build import materialize, raise_failure
 from diet2vec_assets.pipeline.changes import Changes
 from diet2vec_assets.pipeline.cluster import workers
 from diet2vec_assets.pipeline.forget import Removal, remove_person
-from diet2vec_assets.pipeline.freshness import Freshness, describe
+from diet2vec_assets.pipeline.freshness import FILES_CHANGED, RENAMED, Freshness, describe
 from diet2vec_assets.pipeline.graph import Graph
 from diet2vec_assets.pipeline.session import Session, open_session
 from diet2vec_assets.report import assets as report
 from diet2vec_assets.sources.frames import listed
+from diet2vec_assets.sources.paths import SUFFIXES
 from diet2vec_assets.stages.assets import HIERARCHY
 from diet2vec_assets.stages.facts import InputFacts
+from diet2vec_assets.stages.shards import MONTH, month_of
+from diet2vec_assets.store import outputs
 from diet2vec_assets.store.builds import Build
 from diet2vec_assets.store.home import Home, HomePath
 
@@ -59,11 +63,14 @@ def run(
     """Build what is missing or stale. The home remembers settings, such as `paths`."""
     store, terms = Home(home), listed(select)
     asked = GRAPH.select(terms, kept=())
+    changes = Changes.of({**(settings or {}), **more_settings}, store)
     if months:
         store.published()
-        if months[0] > months[1]:
-            raise Refusal("The first month is after the last.")
-    changes = Changes.of({**(settings or {}), **more_settings}, store)
+        months = _month_range(months)
+    is_demo = not (changes.settings.get("paths") or store.state().settings)
+    if is_demo and any(file.name.lower().endswith(SUFFIXES) for file in store.path.glob("*")):
+        cause = "This new home holds tables. Give them as the input, or put the demo elsewhere."
+        raise Refusal(cause, str(store.path))
     with (
         workers(scheduler, store) as mapper,
         open_session(GRAPH, store, changes, mapper=mapper) as session,
@@ -86,6 +93,16 @@ def run(
         is_simulated(session.builds),
         *((files.unrecognised, files.columns()) if files else ()),
     )
+
+
+def _month_range(months: Sequence[str]) -> tuple[str, str]:
+    """Undated rows become the month "", which comes before any other."""
+    if len(months) != 2 or not all(re.fullmatch(MONTH, str(month)) for month in months):
+        raise Refusal("Give a first and a last month, each like 2024-01 or the word undated.")
+    first, last = map(month_of, months)
+    if first > last:
+        raise Refusal("The first month is after the last.")
+    return first, last
 
 
 def _failed(session: Session) -> dict[str, str]:
@@ -125,10 +142,13 @@ def status(home: HomePath = None) -> dict[str, Any]:
 
 def name_word(level: str, word: int, name: str, *, home: HomePath = None) -> Outcome:
     """Give a word a name that it keeps through retraining. An empty one undoes that."""
-    if word not in words(level, home=home)["word"]:
+    if int(word) not in words(level, home=home)["word"]:
         raise Refusal(f"There is no {level} word {word}. `diet2vec words {level}` lists them.")
-    setting = f"{level}_names"
-    names = getattr(Home(home).settings(), setting) | {str(word): " ".join(name.split())}
+    freshness, setting = Freshness(GRAPH, store := Home(home)), f"{level}_names"
+    builds = store.load(store.state().latest)
+    if {freshness.why_stale(n, builds) for n in GRAPH.hierarchy} - {"", RENAMED, FILES_CHANGED}:
+        raise Refusal("The words are out of date, and may change. Start with `diet2vec run`.")
+    names = getattr(freshness.settings, setting) | {str(int(word)): " ".join(name.split())}
     return run(home, {setting: names}, select=f"{level}_words+")
 
 
@@ -146,6 +166,8 @@ def drop(assets: str | Sequence[str], *, home: HomePath = None) -> list[str]:
 
         with open_session(GRAPH, store) as session:
             open_history(session)
+            if any(GRAPH[name].page for name in gone):
+                outputs.remove(store.path, outputs.ATLAS)
             state = store.state()
             store.save(
                 replace(state, latest={n: f for n, f in state.latest.items() if n not in gone})

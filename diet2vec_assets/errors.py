@@ -2,12 +2,14 @@
 
 import logging
 import platform
+import re
 import shlex
 import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 EXTRAS_WITH_ONNXRUNTIME = ("healthiness", "study")
+FRAME_FILE = r"frame-[0-9a-f]{16}\.parquet"  # a name that the user has never seen
 OLDEST_MACOS = 13  # for which onnxruntime is built
 
 log = logging.getLogger("diet2vec")
@@ -26,7 +28,8 @@ class Refusal(Exception):
         self.place = place
 
     def __str__(self) -> str:
-        return f"{self.place}: {self.cause}" if self.place else self.cause
+        place = re.sub(rf"^.*{FRAME_FILE}", "Your data frame", self.place)
+        return f"{place}: {self.cause}" if place else self.cause
 
 
 def check_choice(kind: str, value: object, choices: Collection[str]) -> None:

@@ -60,7 +60,7 @@ class Advisor:
 
     def similar_meals(self, foods: Sequence[Key], *, count: int = 10) -> pl.DataFrame:
         """The typical meals nearest to a meal of these foods."""
-        names = [foods] if isinstance(foods, str) else foods
+        names = [foods] if isinstance(foods, str) else [*foods]
         return self._answer(lambda now: now.neighbours.meals(names, count), count, "meal")
 
     def similar_users(self, user: Key, *, count: int = 10) -> pl.DataFrame:

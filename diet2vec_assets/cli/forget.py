@@ -16,9 +16,7 @@ def main(options: argparse.Namespace) -> None:
         "exports, charts and pages that you wrote earlier",
     ]
     counts = ", ".join(f"{rows:,} of {table}" for table, rows in removal.rows.items())
-    lines = [f"Removed these rows, and all that was made from them: {counts}."]
-    if not counts:
-        lines = ["No stored row has that id. Check its spelling: 007 is not 7."]
+    lines = [f"Removed these rows, and all that was made from them: {counts}."] if counts else []
     if removal.unbuilt:
         lines.append(f"Too little is left to build {', '.join(removal.unbuilt)}. `run` says why.")
     lines.append("Later loads will leave this id out.\n\nNot touched:")

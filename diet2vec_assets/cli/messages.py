@@ -29,7 +29,7 @@ def main(options: argparse.Namespace) -> None:
         return
     only = {"risk": options.risk, "diet_word": options.diet_word}
     rows = diet2vec.support_messages(
-        options.home, options.users, **only, **setting_changes(options)
+        options.home, options.users or None, **only, **setting_changes(options)
     )
     if options.examples:
         rows = rows.unique(["diet_word", "risk"], keep="first", maintain_order=True)

@@ -2,13 +2,10 @@ import argparse
 import os
 import sys
 
-import dagster as dg
-
 from diet2vec_assets.api import GRAPH
 from diet2vec_assets.cli.failures import USE_WSL
 from diet2vec_assets.errors import Refusal, needs_extra
-from diet2vec_assets.pipeline import history
-from diet2vec_assets.pipeline.launch import instance_folder
+from diet2vec_assets.pipeline.launch import prepare_for_ui
 from diet2vec_assets.store.home import Home
 from diet2vec_assets.store.names import HOME_VARIABLE
 
@@ -24,12 +21,9 @@ def main(options: argparse.Namespace) -> None:
         import dagster_webserver  # noqa: F401
     home = Home(options.home)
     home.repair()
-    folder = str(instance_folder(home))
-    with dg.DagsterInstance.from_config(folder) as instance:
-        history.synchronise_if_idle(instance, GRAPH, home)
     environment = {
         HOME_VARIABLE: str(home.path),
-        "DAGSTER_HOME": folder,
+        "DAGSTER_HOME": str(prepare_for_ui(GRAPH, home)),
         "DAGSTER_DISABLE_TELEMETRY": "1",
         # `dg dev` needs a project folder, which an installed package does not have.
         "PYTHONWARNINGS": "ignore:Function `dev_command` is superseded",

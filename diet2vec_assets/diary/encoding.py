@@ -105,10 +105,7 @@ def _words(level: str, builds: Builds, stored: Builds) -> pl.DataFrame:
         return pl.DataFrame()
     vocabulary, unused = load_vocabulary(centroids), KeyFacts.of(builds["meals"]).unused_keys
     keys = [key for key in KEYS[level] if key not in unused]
-    columns: dict[str, aligned.Columns] = {
-        table: [*keys, "word"],
-        f"{level}_vectors": [STORED_VECTOR],
-    }
+    columns: dict[str, Any] = {table: [*keys, "word"], f"{level}_vectors": [STORED_VECTOR]}
     shards = (aligned.read(builds, shard, **columns) for shard in builds[table].shards[table])
     has_word = pl.col("word").is_not_null()
     is_near = pl.col("distance") ** 2 <= pl.col("known") * CentroidFacts.of(centroids).far

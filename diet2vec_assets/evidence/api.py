@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from diet2vec_assets.errors import Refusal
+from diet2vec_assets.errors import Refusal, check_choice
 from diet2vec_assets.evidence.assets import ASSETS
 from diet2vec_assets.pipeline.build import ensure
 from diet2vec_assets.store.catalogue import with_input_keys
@@ -22,6 +22,7 @@ class Evidence:
     def __getitem__(self, table: str) -> pl.DataFrame:
         if table in self.skipped:
             raise Refusal(f"There is no {table}. {self.skipped[table]}")
+        check_choice("table", table, self.tables)
         return self.tables[table]
 
     def by(self, column: str) -> dict[str, pl.DataFrame]:

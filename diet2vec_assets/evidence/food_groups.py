@@ -21,9 +21,8 @@ UNGROUPED = "(no group)"
 def read_groups(path: Path, settings: Settings) -> pl.DataFrame:
     """`category`, by `food_id` or else by `food_name`."""
     if not path.is_file():
-        raise Refusal(
-            "There is no such file of food groups. `--food-groups auto` does without.", str(path)
-        )
+        cause = "These food groups are not there. Give them again, or pass `--food-groups auto`."
+        raise Refusal(cause, str(path))
     for sheet in open_sheets(path, settings.columns):
         found = {name: c.header for name, c in recognise(sheet.header, settings.columns).items()}
         plain = (header for header in sheet.header if simplified(header) == "group")

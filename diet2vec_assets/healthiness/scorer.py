@@ -135,7 +135,8 @@ class Scorer:
 
     def score(self, names: Sequence[str]) -> pl.DataFrame:
         """`food_name`, `perceived` and `ratings_source`. A name with no known word gets null."""
-        names = [name.encode(errors="replace").decode() for name in names]  # as a shell may garble
+        # A shell may garble a name, and a column may lack one.
+        names = [n.encode(errors="replace").decode() if isinstance(n, str) else "" for n in names]
         scores = self.model.predict(self.vectors.embed(names, self.food_words))
         return pl.DataFrame({"food_name": pl.Series(names, dtype=pl.String)}).with_columns(
             perceived=pl.Series(scores.clip(*self.scale).round(2), nan_to_null=True),

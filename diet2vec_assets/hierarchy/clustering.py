@@ -28,10 +28,8 @@ def neighbours(points: Floats, centroids: Floats, count: int = 1) -> tuple[Ints,
     """Each point's nearest centroids, and its squared distances to them."""
     if len(points) * len(centroids) < DISTANCES_WORTH_THREADS or is_in_a_thread():
         return _search(points, centroids, count)
-    found, distances = zip(
-        *in_threads(lambda part: _search(part, centroids, count), np.array_split(points, 4)),
-        strict=True,
-    )
+    parts = in_threads(lambda part: _search(part, centroids, count), np.array_split(points, 4))
+    found, distances = zip(*parts, strict=True)
     return np.concatenate(found), np.concatenate(distances)
 
 

@@ -25,15 +25,9 @@ def top_members(counts: Sparse, totals: Floats) -> pl.DataFrame:
     """For each row of a words-by-members matrix, its top `members` and their `shares`."""
     cells = counts.tocoo()
     overall = counts.sum(axis=0) / totals.sum()
+    rows, shares = cells.row.astype(np.int64), cells.data / totals[cells.row]
     top = (
-        pl.DataFrame(
-            {
-                "row": cells.row.astype(np.int64),
-                "members": cells.col,
-                "shares": cells.data / totals[cells.row],
-                "overall": overall[cells.col],
-            }
-        )
+        pl.select(row=rows, members=cells.col, shares=shares, overall=overall[cells.col])
         .sort(-tf_idf(pl.col("shares"), pl.col("overall")).round(6), -pl.col("shares"), "members")
         .group_by("row")
         .agg(pl.col("members").head(TOP), pl.col("shares").head(TOP).round(4))

@@ -57,16 +57,9 @@ def succeed(
 
     `members` has one row for each item in both builds: its `old` id and its `new` centroid.
     """
-    pairs = (
-        members.group_by("old", "new")
-        .len()
-        .with_columns(
-            of_old=pl.col("len").sum().over("old"), of_new=pl.col("len").sum().over("new")
-        )
-        .sort("len", "old", "new", descending=[True, False, False])
-        .select("old", "new", "len", "of_old", "of_new")
-        .rows()
-    )
+    sizes = {f"of_{side}": pl.col("len").sum().over(side) for side in ("old", "new")}
+    shared = members.group_by("old", "new").len().with_columns(**sizes)
+    pairs = shared.sort("len", "old", "new", descending=[True, False, False]).rows()
     heirs: dict[int, int] = {}
     ids = np.zeros(words, np.int64)
     events: dict[int, tuple[str, int | None, float | None]] = {}

@@ -48,7 +48,7 @@ def outcome_forecasts(home: HomePath = None, **settings: Any) -> pl.DataFrame:
 
 def support_messages(
     home: HomePath = None,
-    users: Sequence[str | int] | str | int = (),
+    users: Sequence[str | int] | str | int | None = None,
     *,
     risk: str | None = None,
     diet_word: int | None = None,
@@ -64,10 +64,11 @@ def support_messages(
     rows = _table(builds["support_messages"], "support_messages")
     if diet_word is not None and diet_word not in rows["diet_word"].to_list():
         raise Refusal(f"Nobody has diet word {diet_word}. `diet2vec words diet` lists the words.")
-    if wanted := [str(user) for user in ([users] if isinstance(users, str | int) else users)]:
+    if users is not None:
+        wanted = [str(user) for user in ([users] if isinstance(users, str | int) else users)]
         if unknown := {*wanted} - {*rows["user_id"]}:
             raise unknown_user(min(unknown))
-        rows = rows.filter(pl.col("user_id").is_in(wanted))
+        rows = rows.filter(pl.col("user_id").is_in(pl.Series(wanted, dtype=pl.String).implode()))
     for name, value in {"risk": risk, "diet_word": diet_word}.items():
         rows = rows if value is None else rows.filter(pl.col(name) == value)
     return with_input_keys(_by_risk(rows), builds)

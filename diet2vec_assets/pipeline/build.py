@@ -7,6 +7,7 @@ from diet2vec_assets.errors import Refusal
 from diet2vec_assets.pipeline.changes import Changes
 from diet2vec_assets.pipeline.freshness import Freshness
 from diet2vec_assets.pipeline.graph import Graph
+from diet2vec_assets.settings.features import FeatureSettings
 from diet2vec_assets.stages.asset import Asset
 from diet2vec_assets.store.builds import Build, Builds
 from diet2vec_assets.store.home import Home
@@ -40,6 +41,8 @@ def ensure(
     rebuilds the hierarchy, and needs no lock when there is nothing to do.
     """
     graph, given = Graph(assets), Changes.of(changes, home)
+    if others := sorted(given.settings.keys() - FeatureSettings.model_fields):
+        raise Refusal(f"`{others[0]}` shapes the words, so it is a setting for `run`.")
     builds = home.load(home.state().published)
     if any(graph[name].inputs for name in names):
         builds = home.published()

@@ -24,6 +24,8 @@ class Changes:
         changes = cls(dict(given or {}), {})
         for key in FILE_SETTINGS:
             tables = changes.settings.get(key)
+            if tables is not None and not listed(tables):
+                raise Refusal(f"The list of {key} is empty. Leave it out to keep the home's own.")
             if tables is not None and not (is_path(tables) and not tables):
                 paths = sorted({changes._stored(table, home) for table in listed(tables)})
                 changes.settings[key] = paths[0] if key != "paths" and len(paths) == 1 else paths

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
-from diet2vec_assets.errors import Refusal
+from diet2vec_assets.errors import Refusal, log
 from diet2vec_assets.pipeline.build import materialize
 from diet2vec_assets.pipeline.changes import Changes
 from diet2vec_assets.pipeline.graph import Graph
@@ -53,14 +53,16 @@ def remove_person(graph: Graph, home: Home, user_id: str | int) -> Removal:
         for page in filter(None, (asset.page for asset in graph.values())):
             outputs.adopt(home.path / page, outputs.ATLAS, home.attached(page))
         outputs.remove(home.path, outputs.ATLAS)
-        for frame in filter(is_frame, sources):
-            frame.unlink(missing_ok=True)
+        if is_frame(groups := home.path / (home.settings().food_groups or "")):
+            groups.unlink(missing_ok=True)  # it may name foods that only they logged
         removed = _scrub_inputs(session, home.forgotten())
         kept = _rebuild(session)
         # A feature keeps its place, without a build, so that it is built again.
         latest = dict.fromkeys(state.latest.keys() & graph.features, "") | kept
         home.save(replace(home.state(), latest=latest, published=kept, retired={}))
         _scrub_history(home, person)
+    if not removed:
+        log.warning("No stored row has that id. Check its spelling: 007 is not 7.")
     unbuilt = [name for name in graph.hierarchy if name not in kept]
     return Removal(dict(removed), [str(path) for path in sources if not is_frame(path)], unbuilt)
 
@@ -117,10 +119,8 @@ def _copy_without(
     draft.stored_facts = build.stored_facts
     for table, shards in build.shards.items():
         for shard, record in shards.items():
-            scan, plain = (
-                pl.scan_parquet(build.path(table, shard), glob=False),
-                PLAIN_TABLES.get(table),
-            )
+            scan = pl.scan_parquet(build.path(table, shard), glob=False)
+            plain = PLAIN_TABLES.get(table)
             is_current = not plain or scan.collect_schema().names() == [*SCHEMAS[plain]]
             probe = (scan.select("user_id", "date") if table == "entries" else scan).collect()
             rest = forgotten.remove_from(probe)

@@ -43,6 +43,7 @@ def synchronise(instance: dg.DagsterInstance, freshness: Freshness) -> None:
     report_files(instance, freshness, builds)
     _synchronise_months(instance, freshness, builds)
     records = {name: _latest(instance, name) for name in (INPUT_FILES, *freshness.graph)}
+    failed = _marked_as_failed(instance, records)
     for name, asset in freshness.graph.items():
         build, record = builds.get(name), records[name]
         if build is None:
@@ -54,14 +55,15 @@ def synchronise(instance: dg.DagsterInstance, freshness: Freshness) -> None:
         inputs = {parent: records[parent] for parent in parents}
         is_stored = record and _value(record, BUILD) == build.folder.name
         checks = [metadata.up_to_date(asset, reasons[name])]
-        if not (record and is_stored and (reasons[name] or _is_synced(record, inputs))):
+        is_unmarked = record and name not in failed and _is_synced(record, inputs)
+        if not (is_stored and (reasons[name] or is_unmarked)):
             shown = metadata.metadata(build, builds, freshness)
             tags = _provenance(build, inputs, is_stale=bool(reasons[name]))
             event = dg.AssetMaterialization(name, "As the home has it.", shown, tags=tags)
             instance.report_runless_asset_event(event)
             records[name] = _latest(instance, name)
             checks += metadata.check_results(asset, build.report)
-        elif _last_verdict(instance, name) == checks[0].description:
+        elif record and _shown_verdict(instance, name, record.timestamp) == checks[0].description:
             continue
         for check in checks:
             key, check_name = dg.AssetKey(name), str(check.check_name)
@@ -80,11 +82,23 @@ def _latest(instance: dg.DagsterInstance, name: str) -> Record:
     return next(iter(instance.fetch_materializations(dg.AssetKey(name), limit=1).records), None)
 
 
-def _last_verdict(instance: dg.DagsterInstance, name: str) -> str | None:
+def _marked_as_failed(instance: dg.DagsterInstance, records: Mapping[str, Record]) -> set[str]:
+    """The assets whose last run failed without them. The mark stays until they are reported."""
+    found = instance.get_asset_records([*map(dg.AssetKey, records)])
+    runs = {a.asset_entry.asset_key.to_user_string(): a.asset_entry.last_run_id for a in found}
+    failures = dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE])
+    ends = {r.dagster_run.run_id: r.end_time or 0 for r in instance.get_run_records(failures, 20)}
+    others = {name: r for name, r in records.items() if r and r.run_id != runs[name]}
+    return {name for name, r in others.items() if r.timestamp < ends.get(runs[name] or "", 0)}
+
+
+def _shown_verdict(instance: dg.DagsterInstance, name: str, since: float) -> str | None:
+    """Dagster hides a check from before the latest materialization, which was at `since`."""
     key = dg.AssetCheckKey(dg.AssetKey(name), UP_TO_DATE)
     last = instance.get_latest_asset_check_evaluation_record(key)
-    evaluation = last.evaluation if last else None  # or only planned, in a run that failed
-    return evaluation.description if isinstance(evaluation, dg.AssetCheckEvaluation) else None
+    if not (last and last.event and isinstance(last.evaluation, dg.AssetCheckEvaluation)):
+        return None  # or only planned, in a run that failed
+    return last.evaluation.description if last.event.timestamp > since else None
 
 
 def _value(record: Record, name: str) -> object:
@@ -120,13 +134,13 @@ def _is_synced(record: dg.EventLogRecord, inputs: Mapping[str, Record]) -> bool:
 def _synchronise_months(instance: dg.DagsterInstance, freshness: Freshness, builds: Builds) -> None:
     if instance.get_backfills(status=BulkActionStatus.REQUESTED):
         return  # a backfill fails if one of its partitions goes; the sensor follows it
-    keys = [*stored_months(builds.get(ENTRIES))] or [EVERYTHING]
+    keys = (stored := [*stored_months(builds.get(ENTRIES))]) or [EVERYTHING]
     if (listed := instance.get_dynamic_partitions(MONTHS_NAME)) != keys:
         for key in listed:  # Dagster lists them in the order in which they were added
             instance.delete_dynamic_partition(MONTHS_NAME, key)
         instance.add_dynamic_partitions(MONTHS_NAME, keys)
     # Dagster cannot wipe one partition, so the others are reported again.
-    if instance.get_materialized_partitions(dg.AssetKey(ENTRIES)) - {*keys}:
+    if instance.get_materialized_partitions(dg.AssetKey(ENTRIES)) - {*stored}:
         instance.wipe_assets([dg.AssetKey(ENTRIES)])
     for event in month_events(instance, freshness, builds):
         instance.report_runless_asset_event(event)
@@ -151,10 +165,8 @@ def month_events(
         is_stored = _value(records.get(name), MONTH_VERSION) == months[name].version
         return is_stored and not (is_fresh and is_marked)
 
+    shown = {name: month for name, month in months.items() if not is_shown(name)}
     return [
-        dg.AssetMaterialization(
-            key, None, metadata.month_metadata(month), name, {DATA_VERSION: month.version}
-        )
-        for name, month in months.items()
-        if not is_shown(name)
+        dg.AssetMaterialization(key, None, metadata.of_month(m), name, {DATA_VERSION: m.version})
+        for name, m in shown.items()
     ]

@@ -10,11 +10,14 @@ from typing import Any
 
 import dagster as dg
 
+from diet2vec_assets.errors import Refusal
 from diet2vec_assets.pipeline import history
 from diet2vec_assets.pipeline.freshness import Freshness
+from diet2vec_assets.pipeline.graph import Graph
 from diet2vec_assets.pipeline.session import Session
 from diet2vec_assets.pipeline.steps import INPUT_FILES, definitions_of
-from diet2vec_assets.store.home import Home
+from diet2vec_assets.store.home import Busy, Home
+from diet2vec_assets.store.names import HOME_MARKER
 from diet2vec_assets.store.outputs import OWNER_ONLY_FOLDER
 
 DAGSTER_SETTINGS = """\
@@ -67,12 +70,31 @@ def open_history(session: Session) -> dg.DagsterInstance:
     logging.getLogger("alembic").setLevel(logging.WARNING)
     instance = dg.DagsterInstance.from_config(str(instance_folder(session.home)))
     session.after_publishing.enter_context(instance)
-    # This process holds the lock, so any other unfinished command was killed.
-    unfinished = dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED], tags=FROM_COMMAND)
-    for run in instance.get_runs(unfinished):
-        instance.report_run_failed(run, "The command was killed.")
+    _fail_killed_runs(instance, FROM_COMMAND)
     follow(session, instance)
     return instance
+
+
+def prepare_for_ui(graph: Graph, home: Home) -> Path:
+    """The instance's folder, with the record brought in line."""
+    with dg.DagsterInstance.from_config(str(folder := instance_folder(home))) as instance:
+        with suppress(Busy), home.locked(patience=0):
+            _fail_killed_runs(instance, {})
+        history.synchronise_if_idle(instance, graph, home)
+    return folder
+
+
+def _fail_killed_runs(instance: dg.DagsterInstance, tags: dict[str, str]) -> None:
+    """The caller holds the lock, so none of these is at work."""
+    started = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED]
+    for run in instance.get_runs(dg.RunsFilter(statuses=started, tags=tags)):
+        instance.report_run_failed(run, "Its process was killed.")
+
+
+def check_instance(instance: dg.DagsterInstance, home: Home) -> None:
+    folder = Path(instance.root_directory).resolve()
+    if (folder.parent / HOME_MARKER).exists() and folder.parent != home.path:
+        raise Refusal("This history is another home's. Start `diet2vec ui` on the one to build.")
 
 
 def follow(session: Session, instance: dg.DagsterInstance) -> None:

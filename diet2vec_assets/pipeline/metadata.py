@@ -90,7 +90,7 @@ def metadata(build: Build, builds: Builds, freshness: Freshness) -> dict[str, An
     return shown | (SIMULATED if is_simulated(builds) else {}) | {BUILD: build.folder.name}
 
 
-def month_metadata(month: Month) -> dict[str, Any]:
+def of_month(month: Month) -> dict[str, Any]:
     return {"rows": month.rows, "dagster/row_count": month.rows, MONTH_VERSION: month.version}
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import dagster as dg
 
-from diet2vec_assets.stages.shards import UNDATED, month_of
+from diet2vec_assets.stages.shards import MONTH, UNDATED, month_of
 from diet2vec_assets.store.builds import Build, digest
 
 ENTRIES = "entries"
@@ -23,20 +23,16 @@ class _Months(dg.DynamicPartitionsDefinition):
     """The UI lists the stored months, but `dg launch` may name any, to load it the first time."""
 
     def has_partition_key(self, partition_key: str, *args: Any, **kwargs: Any) -> bool:
-        return bool(re.fullmatch(rf"\d{{4}}-(0[1-9]|1[0-2])|{UNDATED}|{EVERYTHING}", partition_key))
+        return bool(re.fullmatch(f"{MONTH}|{EVERYTHING}", partition_key))
 
     def get_partition_keys_in_range(self, partition_key_range: dg.PartitionKeyRange) -> list[str]:
-        first, last = map(_as_month, partition_key_range)
-        inside = [key for key in self.get_partition_keys() if first < _as_month(key) < last]
+        first, last = map(month_of, partition_key_range)
+        inside = [key for key in self.get_partition_keys() if first < month_of(key) < last]
         return [*dict.fromkeys([partition_key_range.start, *inside, partition_key_range.end])]
 
 
 MONTHS_NAME = "diet2vec_months"
 MONTHS = _Months(name=MONTHS_NAME)
-
-
-def _as_month(key: str) -> str:
-    return "" if key == UNDATED else key
 
 
 def stored_months(entries: Build | None) -> dict[str, Month]:
@@ -58,5 +54,5 @@ def launched_months(run: dg.DagsterRun, stored: Sequence[str]) -> tuple[str, str
     )
     if first is None or last is None or EVERYTHING in (first, last):
         return None
-    first, last = _as_month(first), _as_month(last)
-    return None if all(first <= _as_month(key) <= last for key in stored) else (first, last)
+    first, last = month_of(first), month_of(last)
+    return None if all(first <= month_of(key) <= last for key in stored) else (first, last)

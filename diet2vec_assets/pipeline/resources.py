@@ -67,6 +67,7 @@ def session_resource(graph: Graph, jobs: Mapping[str, Sequence[str]]) -> dg.Reso
         if run.asset_selection or run.asset_check_selection:
             selected = [name for name in graph if dg.AssetKey(name) in (run.asset_selection or ())]
         try:
+            launch.check_instance(instance, home)
             with (
                 workers(scheduler, home) as mapper,
                 open_session(
@@ -81,8 +82,8 @@ def session_resource(graph: Graph, jobs: Mapping[str, Sequence[str]]) -> dg.Reso
                     _compute_again(session, selected, run)
                 _build_inputs(session, instance, selected)
                 yield session
-                if session.failures:
-                    launch.run_until_done(session, instance, selected)
+                if session.failures or session.settled >= {*selected}:  # or it was cancelled
+                    launch.run_until_done(session, instance, [*selected, *_following(session)])
             return
         except Refusal as refusal:
             failure = as_failure(refusal)
@@ -106,6 +107,12 @@ def _build_inputs(session: Session, instance: dg.DagsterInstance, selected: Sequ
     launch.run_until_done(session, instance, first)
     if session.hierarchy_failure:
         raise as_failure(session.hierarchy_failure)
+
+
+def _following(session: Session) -> list[str]:
+    """The kept features that this run left stale, once it has left the whole hierarchy fresh."""
+    due = session.plan([name for name in session.graph.features if name in session.freshness.kept])
+    return due if session.seconds and {*due}.isdisjoint(session.graph.hierarchy) else []
 
 
 def _name_places(session: Session, instance: dg.DagsterInstance) -> None:

@@ -187,12 +187,9 @@ class Session:
             for name in filter(self.builds.__contains__, self.graph.features):
                 if new & {*self.graph[name].settings} or undone & {*self.builds[name].inputs}:
                     undone.add(name)
-            before = Settings().changed(self.start.settings).model_dump(include=new)
+            old = Settings().changed(self.start.settings).model_dump(include=new)
             done = {name: folder for name, folder in state.latest.items() if name not in undone}
-            state, settings = (
-                replace(state, latest=self.start.latest | done),
-                settings.changed(before),
-            )
+            state, settings = replace(state, latest=self.start.latest | done), settings.changed(old)
         self.home.save(replace(state, settings=settings.model_dump()))
         publishing.publish(self.graph, self.home)
 

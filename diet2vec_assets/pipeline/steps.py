@@ -119,6 +119,6 @@ def _report_months(
         if event.partition not in stamped:
             context.log_event(event)
     for key in months.keys() & stamped:
-        context.add_asset_metadata(metadata.month_metadata(months[key]), ENTRIES, key)
+        context.add_asset_metadata(metadata.of_month(months[key]), ENTRIES, key)
     totals = (*session.builds[ENTRIES].report.figures, "dagster/row_count", "preview")
     return {key: value for key, value in shown.items() if not stamped or key not in totals}

@@ -19,7 +19,7 @@ MEAL_MODEL_SETTINGS = (*FOOD_MODEL_SETTINGS, "meal_gap_minutes")
 
 # Pydantic lists the fields of the last base first.
 class Settings(FeatureSettings, SourceSettings, HierarchySettings):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
     def changed(self, changes: Mapping[str, Any]) -> "Settings":
         try:

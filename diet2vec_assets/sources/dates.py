@@ -141,9 +141,7 @@ def read_times(cells: pl.Series, *, bare: bool = True) -> pl.Series:
     def read_distinct(texts: pl.Series) -> pl.Series:
         texts = texts.str.replace_all(r"\s+", " ").str.strip_chars()
         clocks = texts.str.extract(CLOCK)
-        return by_distinct(
-            clocks.fill_null(texts) if bare else clocks,
-            lambda distinct: pl.Series(map(_parse_time, distinct), dtype=pl.Time),
-        )
+        clocks = clocks.fill_null(texts) if bare else clocks
+        return by_distinct(clocks, lambda some: pl.Series(map(_parse_time, some), dtype=pl.Time))
 
     return by_distinct(cells.cast(pl.String), read_distinct)

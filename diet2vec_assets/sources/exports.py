@@ -16,6 +16,7 @@ from diet2vec_assets.sources.reader import read
 from diet2vec_assets.sources.sheet import Sheet
 from diet2vec_assets.sources.source import Given, Source
 from diet2vec_assets.sources.text import tidy_ids
+from diet2vec_assets.store.names import is_frame
 
 _DATE = r"(19|20)\d\d[-_.][01]\d([-_.][0-3]\d)?"
 # What apps, browsers and dates add to the end of a name. None of it says whose the file is.
@@ -34,6 +35,8 @@ def _personal(parts: Iterable[str]) -> list[str]:
 
 def person(file: File) -> str:
     """The id of an export's owner. It depends on the file's own path alone."""
+    if is_frame(file.path):
+        raise Refusal("Nothing says whose diary this is. Add a user_id column.", file.name)
     parts = _personal(file.inside.parts) or _personal(file.location.parts[1:])[-1:] or ["me"]
     return str(tidy_ids(pl.Series(["/".join(parts)])).item() or "me")
 

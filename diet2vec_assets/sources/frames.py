@@ -9,7 +9,7 @@ import polars as pl
 
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.store.builds import digest
-from diet2vec_assets.store.names import frame_file
+from diet2vec_assets.store.names import BUILDS
 
 
 class Frame(Protocol):
@@ -33,27 +33,31 @@ def listed(tables: Tables) -> list[Any]:
 
 def to_polars(frame: Any) -> pl.DataFrame:
     if isinstance(frame, pl.DataFrame | pl.LazyFrame):
-        return frame.lazy().collect()
-    if not hasattr(frame, "reset_index"):
+        return frame.lazy().select(pl.exclude(pl.Object)).collect()
+    if not hasattr(frame, "columns"):
         raise Refusal(f"Give a path, or a Polars or pandas frame, not a {type(frame).__name__}.")
-    # An index with a name, such as user_id, is a column. Columns of objects may mix types.
-    frame = frame.reset_index(drop=not any(frame.index.names))
-    as_text = {name: "string" for name, dtype in frame.dtypes.items() if dtype.name == "object"}
-    return pl.from_pandas(frame.astype(as_text))
+    try:
+        # An index with a name, such as user_id, is a column.
+        frame = frame.reset_index(drop={*frame.index.names} <= {None, *frame.columns})
+        # Objects may mix types, and Polars has no periods or offsets from UTC.
+        odd = [name for name, of in frame.dtypes.items() if of.kind == "O" or hasattr(of, "tz")]
+        return pl.from_pandas(frame.astype(dict.fromkeys(odd, "string")))
+    except (TypeError, ValueError) as error:
+        raise Refusal(f"This data frame cannot be read: {error}") from None
 
 
 def stored_name(frame: pl.DataFrame) -> Path:
-    """The same for the same content, so that giving a frame again changes nothing."""
-    return frame_file(digest(str(frame.schema), frame.hash_rows().to_numpy()))
+    """Its place in a home. It is the same for the same content, which so changes nothing."""
+    return Path(BUILDS, f"frame-{digest(str(frame.schema), frame.hash_rows().to_numpy())}.parquet")
 
 
 def as_files(tables: Tables, folder: Path) -> list[Path]:
     """Each path as it is, and each frame as a file in `folder`."""
     files = []
-    for number, table in enumerate(listed(tables), 1):
+    for table in listed(tables):
         if is_path(table):
             files.append(Path(table).expanduser())
         else:
-            files.append(folder / f"frame-{number}.parquet")
-            to_polars(table).write_parquet(files[-1])
+            files.append(folder / stored_name(frame := to_polars(table)).name)
+            frame.write_parquet(files[-1])
     return files

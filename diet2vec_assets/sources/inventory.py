@@ -89,10 +89,8 @@ def take_inventory(
     if not any(source.table in ("entries", "foods") for source in sources):
         if unusable:
             raise unusable[0]
-        raise Refusal(
-            "The input is empty: no diary entries or food table were found.",
-            ", ".join(map(str, paths)),
-        )
+        cause = "The input is empty: no diary entries or food table were found."
+        raise Refusal(cause, ", ".join(map(str, paths)))
     refuse_identical_exports(sources, repeats)
     sources = without_false_food_ids(sources, mapping)
     _refuse_weights_without_servings(sources)

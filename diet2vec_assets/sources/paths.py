@@ -22,7 +22,7 @@ def find_files(paths: Iterable[Path], skip: Collection[Path] = ()) -> list[Path]
     found: set[Path] = set()
     for path in paths:
         if is_frame(path) and not path.exists():
-            raise Refusal("The input was given as frames, which `forget` deleted. Give them again.")
+            raise Refusal("Give the input's frames again. After `forget`, no copy of them is kept.")
         if not path.exists():
             raise Refusal("There is no such file or folder.", str(path))
         found.update(_walk(path.resolve(), {*skip}) if path.is_dir() else [path.resolve()])

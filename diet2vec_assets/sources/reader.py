@@ -112,15 +112,9 @@ class _Parser:
 
     def parse(self, raw: pl.DataFrame, notes: Notes) -> pl.DataFrame:
         columns = self.source.columns
-        values = pl.DataFrame(
-            {name: self._column(name, raw, notes) for name in self.schema if name in columns}
-        ).with_columns(
-            raw[LINE],
-            **{
-                name: pl.lit(value, self.schema[name])
-                for name, value in self.source.constants.items()
-            },
-        )
+        parsed = {name: self._column(name, raw, notes) for name in self.schema if name in columns}
+        constants = {n: pl.lit(value, self.schema[n]) for n, value in self.source.constants.items()}
+        values = pl.DataFrame(parsed).with_columns(raw[LINE], **constants)
         if "time" in self.schema and "date" in columns and "time" not in columns:
             # A date with no time of its own often comes as midnight.
             times = read_times(raw[columns["date"].header], bare=False)
@@ -140,7 +134,8 @@ class _Parser:
     def _column(self, name: str, raw: pl.DataFrame, notes: Notes) -> pl.Series:
         column, dtype = self.source.columns[name], self.schema[name]
         cells = raw[column.header]
-        if cells.dtype.is_nested() or cells.dtype == pl.Binary:
+        is_span = cells.dtype == pl.Duration and name != "time"
+        if cells.dtype.is_nested() or cells.dtype == pl.Binary or is_span:
             raise Refusal(f"The {name} column holds {cells.dtype.base_type()}, not plain values.")
         if cells.dtype in (pl.Categorical, pl.Enum):
             cells = cells.cast(pl.String)

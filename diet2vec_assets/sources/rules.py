@@ -29,6 +29,7 @@ MOST_IN_A_GRAM = {
     "cholesterol_mg": 100,
     "sodium_mg": 1000,
 }
+ZERO = 1e-12  # pandas reads a SAS file's zeros as 5e-79
 ROWS_TO_JUDGE_A_UNIT = 3
 # The median of a column per kcal, over rows that have any. Real diaries give about 1 and 0.1.
 PLAUSIBLE_PER_KCAL = {"sodium_mg": (0.005, 200), "cholesterol_mg": (0.002, 20)}
@@ -87,7 +88,7 @@ def check_units(values: pl.DataFrame, columns: Mapping[str, Column]) -> None:
             )
     for name, (least, most) in PLAUSIBLE_PER_KCAL.items():
         if name in columns and "calories" in values:
-            rows = values.filter(pl.col(name) > 0, pl.col("calories") > 20)
+            rows = values.filter(pl.col(name) > ZERO, pl.col("calories") > 20)
             median = rows.select((pl.col(name) / pl.col("calories")).median()).item()
             if len(rows) >= ROWS_TO_JUDGE_A_UNIT and not least <= median <= most:
                 nutrient = "salt" if columns[name].units == SALT else name.removesuffix("_mg")

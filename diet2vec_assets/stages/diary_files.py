@@ -3,6 +3,7 @@
 A file is known by a hash of its path under the input folder, since its name may be a person's.
 """
 
+import re
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -22,6 +23,12 @@ from diet2vec_assets.store.forgotten import path_terms
 
 OPENING_BYTES = [4**power for power in range(3, 10)]
 NAMES_SHOWN = 5
+# A file's name with any other word or number may be a person's.
+IMPERSONAL = (
+    r"(?i)(?>\W|_|20\d\d(\W?\d\d){0,2}|entries|diar(y|ies)|foods?|users|weights|logs?|export"
+    r"|notes|data|new|old|january|february|march|april|may|june|july|august"
+    r"|(septem|octo|novem|decem)ber|csv|tsv|txt|gz|parquet|xlsx|xpt)+"
+)
 
 
 def _last_load(step: Step) -> Build | None:
@@ -31,7 +38,7 @@ def _last_load(step: Step) -> Build | None:
 
 def refuse_lost_diary(step: Step) -> None:
     last = _last_load(step)
-    if last and last.made_with.settings["paths"] == step.settings.paths:
+    if last and last.made_with.settings["paths"]:  # or it was the demo
         _refuse_emptied(step, last, Counter())
         raise Refusal("The diary is gone from the input. Restore it, or use a new home.")
 
@@ -103,14 +110,10 @@ def every_file_read(step: Step, people: pl.Series) -> Check:
     inventory = step.context.inventory()
     if not inventory.unrecognised:
         return Check(True, "Every file was recognised.")
-    named_after_people = any("user_id" in source.constants for source in inventory.sources)
-    ids = {user.lower() for user in people}
-    forgotten = step.context.forgotten
-    names = [
-        name
-        for name in (Path(place).name for place in inventory.unrecognised)
-        if not (named_after_people or forgotten.named_in(name) or ids & {*path_terms(name.lower())})
-    ]
+    ids, forgotten = {user.lower() for user in people}, step.context.forgotten
+    names = [Path(place).name for place in inventory.unrecognised]
+    names = [n for n in names if re.fullmatch(IMPERSONAL, n) and not forgotten.named_in(n)]
+    names = [name for name in names if ids.isdisjoint(path_terms(name.lower()))]
     shown = f": {', '.join(names[:NAMES_SHOWN])}" if names else ""
     return Check(
         False,

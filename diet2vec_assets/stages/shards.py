@@ -9,6 +9,7 @@ from diet2vec_assets.store.builds import Build
 
 BUCKETS = 8
 UNDATED = "undated"
+MONTH = rf"[0-9]{{4}}-(0[1-9]|1[0-2])|{UNDATED}"
 SHARDS_TO_SAMPLE = 24
 
 

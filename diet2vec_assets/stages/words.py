@@ -124,7 +124,7 @@ def conclude(step: Step, profiles: pl.DataFrame) -> Report:
     draft.set_facts(WordFacts(words=len(profiles), at_training=at_training))
     rows, expected = draft.total(table), step[f"{level}_vectors"].total(f"{level}_vectors")
     scatter = draft.total(table, "scatter") / max(draft.total(table, "worded"), 1)
-    far_share = _far_share(step, at_training)
+    far_share, unnamed = _far_share(step, at_training), (profiles["name"].fill_null("") == "").sum()
     return Report(
         figures={
             "rows": rows,
@@ -136,9 +136,7 @@ def conclude(step: Step, profiles: pl.DataFrame) -> Report:
         preview=_preview(step, profiles),
         checks={
             "one_row_each": Check(rows == expected, f"{rows:,} rows for {expected:,} vectors."),
-            "every_word_named": Check(
-                bool((profiles["name"].fill_null("") != "").all()), "Every word needs a name."
-            ),
+            "every_word_named": Check(not unnamed, f"{unnamed:,} words have no name."),
             "no_drift": Check(
                 far_share <= DRIFT_SHARE,
                 f"{far_share:.0%} of the newer {ITEMS[level]} are far from every word; in training "

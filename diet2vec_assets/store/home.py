@@ -200,8 +200,10 @@ class Home:
                 is_ours = name.fullmatch(path.name) and path.is_dir() and not path.is_symlink()
                 if is_ours and path.name not in kept:
                     shutil.rmtree(path)
+        # A diary's frames may hold someone who was forgotten, so then they are read and not kept.
+        in_use = json.dumps(state.settings | ({"paths": []} if state.forgotten else {}))
         for frame in filter(names.is_frame, self.builds_folder.iterdir()):
-            if frame.name not in json.dumps(state.settings):
+            if frame.name not in in_use:
                 frame.unlink()
 
     def _stamp(self, state: State) -> str:

@@ -4,6 +4,8 @@ import os
 import re
 from pathlib import Path
 
+from diet2vec_assets.errors import FRAME_FILE
+
 HOME_VARIABLE, USUAL_HOME = "DIET2VEC_HOME", "data"
 BUILDS, SCRATCH, DAGSTER = FOLDERS = ("builds", "scratch", "dagster")
 STATE = "state.json"
@@ -19,10 +21,6 @@ def default_home() -> str:
     return os.environ.get(HOME_VARIABLE) or USUAL_HOME
 
 
-def frame_file(content_digest: str) -> Path:
-    """Where, under a home, a frame is stored that was given in place of a file."""
-    return Path(BUILDS, f"frame-{content_digest}.parquet")
-
-
 def is_frame(path: Path) -> bool:
-    return bool(re.fullmatch(r"frame-[0-9a-f]{16}\.parquet", path.name))
+    """Whether this is the copy of a data frame that was given in place of a file."""
+    return bool(re.fullmatch(FRAME_FILE, path.name))

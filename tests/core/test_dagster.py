@@ -9,15 +9,19 @@ from pathlib import Path
 import dagster as dg
 import diaries
 import pytest
+from dagster._core.test_utils import create_run_for_test
 from dagster._utils.test.data_versions import get_stale_status_resolver
 from diaries import query, stored
 
 import diet2vec_assets as diet2vec
+from diet2vec_assets.api import GRAPH
 from diet2vec_assets.definitions import defs
 from diet2vec_assets.pipeline.failures import in_launchpad_terms
+from diet2vec_assets.pipeline.launch import prepare_for_ui
 from diet2vec_assets.pipeline.months import MONTHS, MONTHS_NAME
 from diet2vec_assets.pipeline.resources import CONFIG
 from diet2vec_assets.settings import Settings
+from diet2vec_assets.store.home import Home
 
 CHECKOUT = Path(__file__).parents[2]
 ENTRIES = dg.AssetKey("entries")
@@ -89,6 +93,8 @@ def stale_as_both_say(instance, home):
             dg.AssetCheckKey(key, "up_to_date")
         )
         assert check.evaluation.passed == (asset["state"] != "stale"), name
+        [record] = instance.fetch_materializations(key, limit=1).records
+        assert check.event.timestamp > record.timestamp, name  # or the UI hides it
         # Dagster's own mark reaches one hop from a change, and has none for a half-loaded diary.
         if asset["state"] != "stale":
             for partition in counts if name == "entries" else [None]:
@@ -101,7 +107,9 @@ def stale_as_both_say(instance, home):
     return {name for name, asset in assets.items() if asset["state"] == "stale"}
 
 
-def test_it_agrees_after_a_load_a_backfill_and_a_refresh(small, instance):
+def test_it_agrees_after_a_load_a_backfill_and_a_refresh(small, instance, build):
+    build(small, "diary_facts")
+    sense(instance)
     assert not stale_as_both_say(instance, small)
     for month in ("2023-12", "2024-02"):
         add_month(small, month, range(7))
@@ -113,6 +121,7 @@ def test_it_agrees_after_a_load_a_backfill_and_a_refresh(small, instance):
     assert months(small) == {"2024-01": 6 * (5 * 5 + 5 * 6), "2024-02": 228, "2024-03": 198}
     stale = stale_as_both_say(instance, small)
     assert "entries" in stale and "diet_centroids" not in stale
+    assert query(small, "SELECT max(days_logged) FROM diary_facts").item() > 12  # a kept feature
 
     [request] = tick(instance, "nightly_refresh", datetime(2031, 2, 3, 2, tzinfo=UTC)).run_requests
     names = [key.to_user_string() for key in request.asset_selection]
@@ -175,18 +184,27 @@ def test_one_asset_brings_its_stale_inputs_or_is_refused_whole(small, instance):
     refused = launch(instance, assets=["diet_words"], diet_words=11)
     assert "more diet words" in "".join(map(str, instance.all_logs(refused.run_id)))
     assert stored(small) == before
+    sense(instance)  # the asset is as it was, so the failure must not stay its last event
+    [record] = instance.fetch_materializations(dg.AssetKey("diet_words"), limit=1).records
+    assert record.timestamp > instance.get_run_record_by_id(refused.run_id).end_time
     assert launch(instance, assets=["diet_words"], diet_words=1).success
     assert query(small, "SELECT count(DISTINCT word) FROM diet_words").item() == 1
     assert not stale_as_both_say(instance, small)
 
 
+def test_starting_the_ui_fails_a_run_that_was_killed(small, instance):
+    run = create_run_for_test(instance, status=dg.DagsterRunStatus.STARTED)
+    prepare_for_ui(GRAPH, Home(small))
+    assert instance.get_run_by_id(run.run_id).is_failure
+
+
 def test_an_unrecognised_file_fails_a_check_that_names_it_but_no_person(small, instance):
-    for name in ("april.csv", "person-003 notes.csv"):
+    for name in ("april.csv", "person-003 notes.csv", "person-042.csv", "1042.csv"):
         (small / "input" / name).write_text(f"Wer;Tag;Was\nann;1;{name}\n")
     result = launch(instance, assets=["entries"])
     [failed] = [check for check in result.get_asset_check_evaluations() if not check.passed]
     assert "april.csv" in failed.description
-    assert "person-003" not in failed.description
+    assert "person" not in failed.description and "42" not in failed.description
 
 
 def test_every_asset_job_and_check_is_described_and_blocking_checks_say_so():

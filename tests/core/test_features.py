@@ -40,6 +40,13 @@ def test_a_feature_is_a_materialization_and_is_refreshed_until_it_is_dropped(sma
     assert "Name a feature" in cli("drop", "diet_words", "--home", small).err
 
 
+@pytest.mark.usefixtures("without_dagster")
+def test_dropping_the_atlas_takes_its_page_out_of_the_home(home):
+    page = diet2vec.write_atlas(home)
+    assert diet2vec.drop("report", home=home) == ["word_maps", "atlas"]
+    assert not page.exists()
+
+
 def test_renaming_a_word_relabels_and_computes_nothing_else(small, build):
     build(small, *FEATURES, "flow")
     before, versions = query(small, "FROM diet_prevalence"), diet2vec.status(small)["assets"]

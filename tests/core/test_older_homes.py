@@ -98,6 +98,7 @@ def test_forget_rebuilds_it_without_its_files_and_keeps_its_words(older, cli):
 
 def test_a_run_brings_it_up_to_date_under_the_same_words_and_names(older, cli):
     before = diaries.words(older)
+    assert "diet2vec run" in cli("name", "food", 1, "Mine", "--home", older).err
     assert "meal_centroids: training again" in cli("run", "--home", older).err
     assert not diet2vec.status(older)["pending"]
     assert diaries.words(older) == before

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 from diaries import query, stored, words
 
-from diet2vec_assets import run, status
+from diet2vec_assets import forget, run, status
 from diet2vec_assets.api import GRAPH
 from diet2vec_assets.stages.assets import HIERARCHY
 from diet2vec_assets.stages.runner import run_assets
@@ -88,7 +88,7 @@ def test_a_backfill_loads_only_its_months_and_repeating_it_changes_nothing(small
     before = stored(small)
     assert built(run(small, months=("2024-01", "2024-02"))) == ["entries"]
     assert stored(small) == before
-    assert run(small, months=("", "2024-04")).pending == []
+    assert run(small, months=("undated", "2024-04")).pending == []
     assert len(months(small)) == 5
 
 
@@ -145,7 +145,17 @@ def test_a_food_that_leaves_and_returns_is_still_in_its_meals(small, build):
     assert words(small) == before
 
 
-def test_ids_are_not_reused_after_a_spell_without_a_diary(small, build):
-    build(small, paths=[str(small / "input" / "foods.csv")])
-    build(small, paths=[str(small / "input")])
-    assert {*query(small, "FROM diet_word_profiles")["word"]} == {3, 4}
+def test_ids_are_not_reused_after_a_spell_without_a_diary(tmp_path, build):
+    folder, home = diaries.write(tmp_path / "input", months=()), tmp_path / "home"
+    diaries.entries("2024-01", [0]).write_csv(folder / "entries.csv")
+    build(home, paths=folder)
+    forget("person-000", home=home)
+    diaries.entries("2024-01", [1]).write_csv(folder / "entries.csv")
+    build(home)
+    assert [*query(home, "FROM diet_word_profiles")["word"]] == [2]
+
+
+def test_a_food_table_alone_does_not_replace_a_diary(small, cli):
+    before = diaries.stored(small)
+    assert "diary is gone" in cli("run", small / "input" / "foods.csv", "--home", small).err
+    assert diaries.stored(small) == before

@@ -109,7 +109,7 @@ def test_the_command_prints_everything_but_ids(cli, survey, found):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (None, "no such file"),
+        (None, "are not there"),
         ("food_id,colour\n1,red\n", "needs rows with"),
         ("food_id,category\n5,fruit\n", "is one of this home's"),
         ("food_name,category\nApple,fruit\napple,meat\n", "two groups"),

@@ -25,17 +25,12 @@ def log(
         food_id=foods["food_id"].gather(variant),
         servings=(itemised["servings"] / foods["size"].gather(variant)).round(2),
     )
-    quick_adds = (
-        guessed.with_columns(
-            calories=guessed["servings"] * catalogue["calories"].gather(guessed["food"])
-        )
-        .group_by(MEAL, maintain_order=True)
-        .agg(pl.col("calories").sum())
-        .select(
-            *MEAL,
-            food_id=pl.lit(foods["food_id"][-1], pl.Int64),
-            servings=((pl.col("calories") / QUICK_ADD_CALORIES * 2).round() / 2).clip(0.5),
-        )
+    calories = guessed["servings"] * catalogue["calories"].gather(guessed["food"])
+    meals = guessed.with_columns(calories=calories).group_by(MEAL, maintain_order=True)
+    quick_adds = meals.agg(pl.col("calories").sum()).select(
+        *MEAL,
+        food_id=pl.lit(foods["food_id"][-1], pl.Int64),
+        servings=((pl.col("calories") / QUICK_ADD_CALORIES * 2).round() / 2).clip(0.5),
     )
     return pl.concat([entries, quick_adds]).sort(MEAL, maintain_order=True)
 

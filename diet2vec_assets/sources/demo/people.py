@@ -50,13 +50,9 @@ def make_weights(rng: np.random.Generator, people: pl.DataFrame) -> pl.DataFrame
     kept = (week == 0) | ((rng.random(len(week)) < 0.85) & (elapsed < active_days[person]))
     rows = people[person]
     trend = rows["start_kg"] + rows["kg_per_week"] * elapsed / 7
-    return pl.DataFrame(
-        {
-            "user_id": rows["user_id"],
-            "date": to_date(rows["first_day"] + elapsed),
-            "weight_kg": (trend + rng.normal(0, 0.4, len(week))).round(1),
-        }
-    ).filter(kept)
+    dates = to_date(rows["first_day"] + elapsed)
+    weights = (trend + rng.normal(0, 0.4, len(week))).round(1)
+    return rows.select("user_id", date=dates, weight_kg=weights).filter(kept)
 
 
 def to_date(day: pl.Series) -> pl.Series:

@@ -1,5 +1,7 @@
 """ASA24's Items file, of recalls or of food records."""
 
+from dataclasses import replace
+
 from diet2vec_assets.sources.audit import FLAGGED
 from diet2vec_assets.sources.columns import Column
 from diet2vec_assets.sources.sheet import Sheet
@@ -45,16 +47,6 @@ def recognise(sheet: Sheet, given: Given) -> list[Source] | None:
     meal = sheet.code("occname").replace_strict(dict(enumerate(MEALS, 1)), default=None)
     sheet = sheet.adding(day.alias(DAY), meal.fill_null(sheet.text("occname")).alias(MEAL))
     unfinished = sheet.code("recallstatus", "recordstatus") == BROKEN_OFF
-    return [
-        Source(
-            "asa24",
-            "entries",
-            sheet,
-            found,
-            {"_coded": True},
-            date_order="month-first",
-            decimal="point",
-            marks=[(FLAGGED, "the recall was broken off", unfinished)],
-            derived=DERIVED,
-        )
-    ]
+    marks = [(FLAGGED, "the recall was broken off", unfinished)]
+    source = Source("asa24", "entries", sheet, found, {"_coded": True}, "month-first", "point")
+    return [replace(source, marks=marks, derived=DERIVED)]

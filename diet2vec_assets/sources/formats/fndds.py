@@ -52,15 +52,8 @@ def recognise(sheet: Sheet, given: Given) -> list[Source] | None:
 def _usual_portions(sheet: Sheet) -> list[tuple[int, str]]:
     """What the survey assumes when no amount is given, or else the first portion."""
     grams = sheet.text("portionweightg")
-    return (
-        sheet.whole()
-        .filter(grams.str.contains("^[^-]*[1-9]"))
-        .sort(
-            sheet.label("portiondescription") != "quantity not specified",
-            sheet.code("seqnum"),
-            grams,
-        )
-        .select(code=sheet.code("foodcode"), grams=grams)
-        .unique("code", keep="first")
-        .rows()
-    )
+    is_specified = sheet.label("portiondescription") != "quantity not specified"
+    weighed = sheet.whole().filter(grams.str.contains("^[^-]*[1-9]"))
+    portions = weighed.sort(is_specified, sheet.code("seqnum"), grams)
+    portions = portions.select(code=sheet.code("foodcode"), grams=grams)
+    return portions.unique("code", keep="first").rows()

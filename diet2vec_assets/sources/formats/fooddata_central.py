@@ -44,11 +44,8 @@ def recognise(sheet: Sheet, given: Given) -> list[Source] | None:
         if sheet.looks_plain() and not sheet.has("fdcid"):
             return None
         keyed = sheet.find("id", "fdcid", "nutrientid", "foodnutrientid", "fdcidofsamplefood")
-        spare = (
-            keyed
-            or sheet.file.member
-            or sheet.file.location.name.startswith(("Download", "food_", "lab_", "all_"))
-        )
+        is_named_so = sheet.file.location.name.startswith(("Download", "food_", "lab_", "all_"))
+        spare = keyed or sheet.file.member or is_named_so
         if spare and any(map(_lists_foods, given.beside(sheet))):
             return []
         if sheet.has("fdcid", "nutrientid"):

@@ -1,6 +1,7 @@
 """NHANES from 2001 on: each recall day's foods, with the list that names their codes."""
 
 import re
+from dataclasses import replace
 from functools import partial
 
 import polars as pl
@@ -145,17 +146,9 @@ def _entries(sheet: Sheet, day: int, given: Given) -> Source:
     if "food_name" in given.names(sheet):
         del found["food_name"]
         marks = []
-    return Source(
-        FORMAT,
-        "entries",
-        rows,
-        found,
-        {"_coded": True},
-        decimal="point",
-        marks=marks,
-        adjust=_without_water if _is_pooled_across_2005(given) else None,
-        derived=derived,
-    )
+    source = Source(FORMAT, "entries", rows, found, {"_coded": True}, decimal="point")
+    adjust = _without_water if _is_pooled_across_2005(given) else None
+    return replace(source, marks=marks, adjust=adjust, derived=derived)
 
 
 def _is_before_2005(sheet: Sheet) -> bool:

@@ -167,11 +167,8 @@ def _names_foods(sheet: Sheet, found: dict[str, Column], given: Given, stem: str
     if "user_id" not in found:
         has_energy = "calories" in map(resembled_nutrient, sheet.header)
         return has_energy or bool(found.keys() & {*NUTRIENT_COLUMNS, "food_id", "day", *MEAL})
-    pairs = (
-        sheet.sample.select(found["user_id"].header, found["food_name"].header)
-        .drop_nulls()
-        .unique()
-    )
+    pairs = sheet.sample.select(found["user_id"].header, found["food_name"].header)
+    pairs = pairs.drop_nulls().unique()
     one_name_each = pairs.to_series().is_unique().all()
     as_eaten = found.keys() & DAY and found.keys() & {*NUTRIENT_COLUMNS}
     return bool(not one_name_each or as_eaten or found.keys() & {"food_id", *MEAL})
