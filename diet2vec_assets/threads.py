@@ -34,7 +34,8 @@ def single_threaded_libraries() -> Iterator[None]:
     of several threads has left, as on a Dask worker.
     """
     global _blas_limit, _blas_users
-    # Only a loaded library can be limited, and SciPy has a BLAS of its own.
+    # Only a loaded library can be limited, and these two have a BLAS of their own.
+    import faiss  # noqa: F401
     import scipy.linalg  # noqa: F401
     from threadpoolctl import OpenBLASController, ThreadpoolController
 

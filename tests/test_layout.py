@@ -34,6 +34,7 @@ ITEM_TABLES = {"foods", "_listed", "entries", "audit", "meals"} | {
     f"{level}_{kind}" for level in ("food", "meal", "diet") for kind in ("vectors", "words")
 }
 HEAVY = {"dagster", "gensim", "sklearn", "svy", "onnxruntime", "matplotlib", "scipy.stats"}
+HEAVY |= {"faiss", "pyarrow.csv"}
 
 
 def part_of(file):

@@ -41,7 +41,7 @@ def write_for_each_food(step: Step, table: str, rows: pl.DataFrame) -> None:
 def food_uses(builds: Builds) -> pl.DataFrame:
     """One row a food: NUMBER, its `word`, and how many `entries` it has."""
     rows = builds["food_words"].scan("food_words").select(NUMBER, "word").collect()
-    from diet2vec_assets.stages.food_words import times_logged  # it loads faiss
+    from diet2vec_assets.stages.food_words import times_logged  # a look-up needs none of it
 
     logged = times_logged(builds["foods"], builds.get("meals"))
     return rows.with_columns(entries=logged[rows[NUMBER].to_numpy()])

@@ -1,6 +1,6 @@
 """Find foods, meals and people, with their words and vectors.
 
-The modules that train models load faiss, so only the functions that need one import it.
+Most look-ups need no stage of the hierarchy, so only the functions that do import one.
 """
 
 import re

@@ -10,7 +10,6 @@ from diet2vec_assets.diary.totals import DiaryPart, over_diaries
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.settings import Settings
 from diet2vec_assets.sources.columns import recognise, simplified
-from diet2vec_assets.sources.files import open_sheets
 from diet2vec_assets.sources.text import tidy
 from diet2vec_assets.stages.asset import Step
 
@@ -20,6 +19,8 @@ UNGROUPED = "(no group)"
 
 def read_groups(path: Path, settings: Settings) -> pl.DataFrame:
     """`category`, by `food_id` or else by `food_name`."""
+    from diet2vec_assets.sources.files import open_sheets
+
     if not path.is_file():
         cause = "These food groups are not there. Give them again, or pass `--food-groups auto`."
         raise Refusal(cause, str(path))

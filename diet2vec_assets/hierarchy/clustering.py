@@ -1,13 +1,9 @@
 """K-means for all three levels. A NaN is an unknown dimension, which distances leave out."""
 
-import faiss
 import numpy as np
 
 from diet2vec_assets.hierarchy.arrays import Floats, Ints, membership
 from diet2vec_assets.threads import in_threads, is_in_a_thread
-
-# Small batches would take another code path, whose rounding could break a tie differently.
-faiss.cvar.distance_compute_blas_threshold = 0
 
 DISTANCES_WORTH_THREADS = 5_000_000
 POINTS_PER_WORD = 50
@@ -34,6 +30,10 @@ def neighbours(points: Floats, centroids: Floats, count: int = 1) -> tuple[Ints,
 
 
 def _knn(points: Floats, centroids: Floats, count: int) -> tuple[Ints, Floats]:
+    import faiss
+
+    # Small batches would take another code path, whose rounding could break a tie differently.
+    faiss.cvar.distance_compute_blas_threshold = 0
     # Each new thread starts with OpenMP's default, and a look-up runs outside any stage.
     threads = faiss.omp_get_max_threads()
     faiss.omp_set_num_threads(1)

@@ -8,6 +8,7 @@ import polars as pl
 
 from diet2vec_assets.foods import energy
 from diet2vec_assets.hierarchy.arrays import Floats, Ints
+from diet2vec_assets.hierarchy.clustering import fit_centroids, nearest
 from diet2vec_assets.layout import MACRO_RATIOS, RATIOS
 
 GROUP, FIBER = "nutrient_group", "fiber_per_100g"
@@ -40,8 +41,6 @@ class Grouping:
 
     def assign(self, features: Floats) -> tuple[Ints, Floats]:
         """Each food's group and its distance from the centre, over the features it has."""
-        from diet2vec_assets.hierarchy.clustering import nearest  # faiss would slow a look-up
-
         points = ((features - self.mean) / self.spread).astype(np.float32)
         groups, squared = nearest(points, self.centres)
         return groups, np.sqrt(squared.clip(min=0))
@@ -55,8 +54,6 @@ class Grouping:
 def fit(features: Floats, groups: int | None, seed: int) -> Grouping | None:
     """None if too few foods differ. Only fibre may be unknown in `features`."""
     from scipy.spatial.distance import cdist
-
-    from diet2vec_assets.hierarchy.clustering import fit_centroids, nearest
 
     used = np.isfinite(features).mean(axis=0) >= LEAST_WITH_FIBER
     complete = features[np.isfinite(features[:, used]).all(axis=1)]

@@ -17,7 +17,6 @@ from diet2vec_assets.settings import Settings
 from diet2vec_assets.sources.source import SCHEMAS, conform
 from diet2vec_assets.sources.text import tidy_ids
 from diet2vec_assets.stages.entries import write_shard
-from diet2vec_assets.stages.inspection import inspect
 from diet2vec_assets.stages.runner import seal
 from diet2vec_assets.store import outputs
 from diet2vec_assets.store.builds import Build, Draft, Report
@@ -82,6 +81,8 @@ def _without_their_paths(home: Home, person: Forgotten) -> dict[str, list[str]]:
 
 
 def _is_all(person: Forgotten, paths: list[Path], settings: Settings) -> bool:
+    from diet2vec_assets.stages.inspection import inspect
+
     try:
         found = inspect(paths, settings, person)
     except Refusal:

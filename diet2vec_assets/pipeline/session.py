@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from diet2vec_assets.errors import Refusal, log
 from diet2vec_assets.layout import LEVELS
@@ -14,13 +15,15 @@ from diet2vec_assets.pipeline.changes import Changes
 from diet2vec_assets.pipeline.freshness import FILES_CHANGED, RENAMED, UPGRADED, Freshness
 from diet2vec_assets.pipeline.graph import Graph
 from diet2vec_assets.settings import Settings
-from diet2vec_assets.sources.inventory import Inventory, take_inventory
 from diet2vec_assets.stages.asset import Context, Mapper
 from diet2vec_assets.stages.other_data import is_other_data
 from diet2vec_assets.stages.runner import run_asset
 from diet2vec_assets.store.builds import Build
 from diet2vec_assets.store.home import Home
 from diet2vec_assets.threads import in_threads
+
+if TYPE_CHECKING:  # the readers are slow to import, and an idle run needs none
+    from diet2vec_assets.sources.inventory import Inventory
 
 OTHER_DATA = "this is other data, which gets new words"
 
@@ -48,8 +51,9 @@ class Session:
         self.inventory: Inventory | None = None  # once the user's files have been looked at
         self.after_publishing = ExitStack()
 
-    def _take_inventory(self) -> Inventory:
+    def _take_inventory(self) -> "Inventory":
         from diet2vec_assets.sources.demo.generate import fill
+        from diet2vec_assets.sources.inventory import take_inventory
 
         settings = self.context.settings
         if not settings.paths:

@@ -8,8 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from diet2vec_assets.errors import Refusal
 from diet2vec_assets.hierarchy.arrays import run_starts
@@ -127,8 +125,7 @@ def _name(month: int, bucket: int) -> str:
 def _gather(step: Step, task: tuple[str, list[Piece]]) -> bool:
     """Store one shard. Returns whether a backfill left it behind its files."""
     shard, pieces = task
-    tables = [_read_piece(piece) for piece in pieces]
-    rows = pl.DataFrame(pa.concat_tables(tables, promote_options="default")) if tables else None
+    rows = _read_pieces(pieces) if pieces else None
     months, earlier = step.context.months, step.draft.earlier("entries", shard)
     if months is None or months[0] <= month_of(shard) <= months[1]:
         if rows is not None:
@@ -139,11 +136,17 @@ def _gather(step: Step, task: tuple[str, list[Piece]]) -> bool:
     return earlier.get("digest") != (None if rows is None else _digest(rows))
 
 
-def _read_piece(piece: Piece) -> pa.Table:
-    path, start, length = piece
-    with path.open("rb") as file:
-        file.seek(start)
-        return pq.ParquetFile(pa.BufferReader(file.read(length))).read(use_threads=False)
+def _read_pieces(pieces: list[Piece]) -> pl.DataFrame:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    tables = []
+    for path, start, length in pieces:
+        with path.open("rb") as file:
+            file.seek(start)
+            piece = pq.ParquetFile(pa.BufferReader(file.read(length)))
+        tables.append(piece.read(use_threads=False))
+    return pl.DataFrame(pa.concat_tables(tables, promote_options="default"))
 
 
 def _digest(rows: pl.DataFrame) -> str:
