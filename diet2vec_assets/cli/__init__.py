@@ -1,6 +1,8 @@
 """The `diet2vec` command. Each subcommand is a module with `add_arguments` and `main`."""
 
 import argparse
+import atexit
+import gc
 import io
 import logging
 import os
@@ -77,6 +79,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _set_up_process() -> None:
+    gc.set_threshold(50_000)  # or it searches the new modules for garbage again and again
+    atexit.register(gc.freeze)  # and once more as the process ends
     # Polars otherwise returns memory to the system so soon that it must fault it in again.
     os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:3000")
     # Stages use one thread of BLAS, so the others would only take memory. Apple's BLAS can be
